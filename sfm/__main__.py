@@ -1,0 +1,3 @@
+from sfm.cli.main import main
+
+main()

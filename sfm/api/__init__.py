@@ -1,0 +1,1 @@
+"""Run a scenario, or step a simulation, from Python."""

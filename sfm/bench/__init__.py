@@ -1,0 +1,1 @@
+"""Timing method and operation counts."""

@@ -1,0 +1,1 @@
+"""Argument handling only; each command imports what it needs when it runs."""

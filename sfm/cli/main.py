@@ -1,0 +1,29 @@
+"""The `sfm` command."""
+
+import sys
+
+import typer
+
+from sfm.cli import run
+from sfm.errors import InputError
+
+app = typer.Typer(
+    help="Social force studies of pedestrian crowds. Units are metres and seconds.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+app.command()(run.run)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"sfm: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"sfm: {error}", file=sys.stderr)
+        sys.exit(1)

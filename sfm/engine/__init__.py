@@ -1,0 +1,1 @@
+"""State arrays, neighbour search, one driver per variant, and the step loops."""

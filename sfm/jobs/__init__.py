@@ -1,0 +1,1 @@
+"""The commands behind the workflow's rules: files in, files out."""

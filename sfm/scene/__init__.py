@@ -1,0 +1,1 @@
+"""Geometry and crowds, checked and turned into flat arrays."""

@@ -1,0 +1,55 @@
+"""A scenario made ready to run: geometry about a local origin, and everyone who will walk."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+# One row per person, in order of id.
+ROSTER = np.dtype(
+    [
+        ("x", "f8"),  # NaN: they enter at a free spot of their crowd
+        ("y", "f8"),
+        ("vx", "f8"),  # NaN: they start at their desired velocity
+        ("vy", "f8"),
+        ("desired_speed", "f8"),
+        ("radius", "f8"),  # 0 where the model has no bodies
+        ("due", "f8"),  # s; they enter then, or as soon afterwards as there is room
+        ("delay", "f8"),  # s; they stand this long after entering
+        ("goal_x", "f8"),  # with no route, the point that they head for; ±inf is along the walkway
+        ("goal_y", "f8"),
+        ("crowd", "i4"),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class CrowdPlan:
+    name: str
+    # The stops of the route in order, each a choice among indices into `Scene.places`; the last are exits.
+    route: tuple[tuple[int, ...], ...] = ()
+    quickest: bool = False  # choose by expected time, queues included, and not by distance
+    # Shape (n, 2): where a body of this crowd fits in its area, in the order that entrants try them.
+    spots: NDArray[np.float64] = field(default_factory=lambda: np.zeros((0, 2)))
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    area: shapely.Geometry  # a person has reached it when their centre is inside
+    is_exit: bool
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All coordinates are local: add `origin` for the user's."""
+
+    origin: tuple[float, float]
+    walkable: shapely.Geometry
+    edges: NDArray[np.void]  # see `walls.EDGE`
+    period: float  # the length of a periodic walkway, or 0
+    places: tuple[Place, ...]
+    crowds: tuple[CrowdPlan, ...]
+    roster: NDArray[np.void]

@@ -1,0 +1,1 @@
+"""What users may write: scenarios, parameters and studies. Imports nothing heavy."""

@@ -1,0 +1,103 @@
+"""YAML documents: read within limits, and changed by dotted keys."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError, events
+
+from sfm.errors import InputError
+
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 100_000
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML 1.2 file, where 1e5 is a number and a duplicate key is an error."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
+    document = _parse(content, str(path))
+    if not isinstance(document, dict | None):
+        raise InputError(f"{path}: should hold lines of the form 'key: value'")
+    return document or {}
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """KEY=VALUE texts as a mapping, each value read as YAML."""
+    parsed = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not key or not equals:
+            raise InputError(f"--set {setting}: should have the form KEY=VALUE")
+        if key in parsed:
+            raise InputError(f"--set {setting}: duplicate key {key}")
+        parsed[key] = _parse(value, f"--set {key}")
+    return parsed
+
+
+def with_overrides(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy with each dotted key set. An item of a list is picked by its position or its name."""
+    changed = dict(document)
+    for dotted, value in overrides.items():
+        *parents, last = dotted.split(".")
+        node: Any = changed
+        for part in parents:
+            key = _key_in(node, part, dotted)
+            child = node.get(key) if isinstance(node, dict) else node[key]
+            # A copy, so that a YAML alias of this section keeps its own values.
+            node[key] = copy.copy(child) if isinstance(child, dict | list) else {}
+            node = node[key]
+        node[_key_in(node, last, dotted)] = value
+    return changed
+
+
+def _key_in(node: dict[Any, Any] | list[Any], part: str, dotted: str) -> Any:
+    if isinstance(node, dict):
+        alike = (key for key in node if str(key).lower() == part.lower())
+        return part if part in node else next(alike, part)
+    for position, item in enumerate(node):
+        if part == str(position) or (isinstance(item, dict) and part == item.get("name")):
+            return position
+    raise InputError(f"{dotted}: the list has no item {part!r}")
+
+
+def _parse(content: bytes | str, source: str) -> Any:
+    try:
+        _check_extent(content, source)
+        return YAML(typ="safe", pure=True).load(content)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or f"not UTF-8 text ({str(error).splitlines()[0]})"
+        raise InputError(f"{source}{where}: {problem}") from None
+    except InputError:
+        raise
+    except (ValueError, TypeError) as error:  # an impossible date, or a list used as a key
+        raise InputError(f"{source}: {error}") from None
+
+
+def _check_extent(content: bytes | str, source: str) -> None:
+    """Count depth and values before anything is built; an alias counts as all that it repeats."""
+    values = 0
+    anchored: dict[str, int] = {}
+    open_nodes: list[tuple[str, int]] = []
+    for event in YAML(typ="safe", pure=True).parse(content):
+        if isinstance(event, events.CollectionStartEvent):
+            open_nodes.append((event.anchor, values))
+            anchored[event.anchor] = MAX_VALUES  # until it closes, an alias would repeat it without end
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, before = open_nodes.pop()
+            anchored[anchor] = values - before
+        if isinstance(event, events.NodeEvent):
+            values += anchored.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
+        if len(open_nodes) > MAX_DEPTH:
+            raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels")
+        if values > MAX_VALUES:
+            raise InputError(f"{source}: holds more than the limit of {MAX_VALUES:,} values")

@@ -1,0 +1,175 @@
+"""A scenario: a model, a place, the people in it, and how long they walk."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from sfm.errors import InputError
+from sfm.spec import helbing, station
+from sfm.spec.base import (
+    MAX_STEPS,
+    AnyCase,
+    Count,
+    KeyProblem,
+    Name,
+    NonNegative,
+    Number,
+    Section,
+    Steps,
+    key_problem,
+    suggestion,
+    validate,
+)
+from sfm.spec.crowds import Crowd
+from sfm.spec.documents import read_document, with_overrides
+
+SHIPPED = Path(__file__).parents[2] / "config" / "scenarios"
+GEOMETRY_SUFFIXES = (".wkt", ".dxf")
+
+Parameters = helbing.HelbingParameters | station.StationParameters
+_MODELS: dict[str, tuple[type[Parameters], dict[str, dict[str, Any]]]] = {
+    "helbing": (helbing.HelbingParameters, helbing.PRESETS),
+    "station": (station.StationParameters, station.PRESETS),
+}
+
+
+class Walkway(Section):
+    """A corridor with a wall on each long side, periodic along its length."""
+
+    length: Annotated[Number, Field(ge=1, le=1e5)] = 50.0
+    width: Annotated[Number, Field(ge=0.2, le=1e5)] = 10.0
+    two_way: bool = True
+    density: Annotated[Number, Field(ge=1e-3, le=1000)] | None = None
+
+    def size(self, n_p: int) -> tuple[float, float]:
+        """Length and width in metres; with a density, scaled alike to hold `n_p` people."""
+        if self.density is None or n_p == 0:
+            return self.length, self.width
+        scale = math.sqrt(n_p / (self.density * self.length * self.width))
+        return self.length * scale, self.width * scale
+
+
+class Measure(Section):
+    """Named WKT lines and areas for `sfm analyse`."""
+
+    lines: dict[Name, str] = Field(default_factory=dict)
+    areas: dict[Name, str] = Field(default_factory=dict)
+
+
+class Scenario(Section):
+    model: Annotated[Literal["helbing", "station"], AnyCase] = "helbing"
+    preset: Annotated[str, AnyCase] | None = None
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    n_iter: Steps | None = None
+    duration: NonNegative | None = None
+    record_every: Steps | None = None
+
+    n_p: Count | None = None
+    walkway: Walkway | None = None
+
+    walkable: str | list[str] | None = None
+    exits: dict[Name, str] = Field(default_factory=dict)
+    waypoints: dict[Name, str] = Field(default_factory=dict)
+    crowds: list[Crowd] = Field(default_factory=list)
+    measure: Measure = Field(default_factory=Measure)
+
+    @cached_property
+    def constants(self) -> Parameters:
+        """The model's parameters: its defaults, then the preset, then `parameters`."""
+        kind, presets = _MODELS[self.model]
+        preset = self.preset or next(iter(presets))
+        if preset not in presets:
+            raise KeyProblem("preset", preset, f"no preset of {self.model}; {suggestion(preset, presets)}")
+        try:
+            given = kind.model_validate(self.parameters).model_dump(exclude_unset=True)
+            return kind.model_validate(presets[preset] | given)
+        except ValidationError as error:
+            raise key_problem(error, "parameters") from None
+
+    @property
+    def steps(self) -> int:
+        """The most steps that a run takes."""
+        if self.duration is not None:
+            return math.ceil(self.duration / self.constants.dt - 1e-9)
+        return 1000 if self.n_iter is None else self.n_iter
+
+    @property
+    def steps_per_frame(self) -> int:
+        """0 records nothing. `station` records about ten frames a second unless told otherwise."""
+        if self.record_every is not None:
+            return self.record_every
+        return 1 if self.model == "helbing" else round(0.1 / self.constants.dt)
+
+    @property
+    def frame_rate(self) -> float:
+        return 1 / (self.constants.dt * max(self.steps_per_frame, 1))
+
+    def resolved(self) -> dict[str, Any]:
+        """Every key with the value in force, as JSON types; it loads as the same scenario."""
+        return self.model_dump(mode="json", exclude_none=True) | {
+            "parameters": self.constants.model_dump(mode="json"),
+            "record_every": self.steps_per_frame,
+        }
+
+    @model_validator(mode="after")
+    def _has_a_length(self) -> Self:
+        if self.n_iter is not None and self.duration is not None:
+            raise KeyProblem("duration", self.duration, "give n_iter or duration, not both")
+        if (self.duration or 0) / self.constants.dt > MAX_STEPS:
+            raise KeyProblem("duration", self.duration, f"takes more than the limit of {MAX_STEPS:,} steps")
+        if self.walkable is not None and self.n_iter is None and self.duration is None:
+            raise KeyProblem("duration", None, "is required with walkable (or give n_iter)")
+        return self
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        on_walkway = self.walkable is None
+        for key in ("exits", "waypoints", "crowds") if on_walkway else ("n_p", "walkway"):
+            if getattr(self, key) not in (None, [], {}):
+                problem = "needs walkable" if on_walkway else "belongs to the walkway; a plan has crowds"
+                raise KeyProblem(key, self.model_dump()[key], problem)
+        return self
+
+
+ScenarioSource = str | Path | Mapping[str, Any] | Scenario
+
+
+def load_scenario(source: ScenarioSource = "walkway", overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """A checked scenario from a shipped name, a YAML file or a mapping, with dotted keys overridden."""
+    label = "scenario"
+    if isinstance(source, Scenario):
+        document = source.model_dump(exclude_unset=True)
+    elif isinstance(source, Mapping):
+        document = dict(source)
+    else:
+        path = scenario_path(source)
+        label, document = str(source), _anchored(read_document(path), path.parent)
+    overrides = {key.lower() if "." not in key else key: value for key, value in (overrides or {}).items()}
+    if overrides.keys() & {"n_iter", "duration"}:
+        overrides = {"n_iter": None, "duration": None} | overrides
+    return validate(Scenario, with_overrides(document, overrides), label)
+
+
+def scenario_path(source: str | Path) -> Path:
+    """The file behind a path or a shipped scenario's name."""
+    if Path(source).is_file():
+        return Path(source)
+    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
+    if str(source).lower() not in shipped:
+        raise InputError(f"{source}: no such file or shipped scenario; {suggestion(str(source), shipped)}")
+    return shipped[str(source).lower()]
+
+
+def _anchored(node: Any, folder: Path, key: str = "") -> Any:
+    """A geometry file is found beside the scenario that names it, wherever the command runs."""
+    if isinstance(node, dict):
+        return {name: _anchored(value, folder, str(name).lower()) for name, value in node.items()}
+    if isinstance(node, list):
+        return [_anchored(value, folder, key) for value in node]
+    if key == "walkable" and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
+        return str(folder / node)
+    return node

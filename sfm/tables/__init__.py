@@ -1,0 +1,1 @@
+"""File formats: Parquet schemas, atomic writers and other tools' files."""
