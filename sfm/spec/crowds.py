@@ -1,17 +1,42 @@
 """Who walks: where they start, when, how fast and where to."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from sfm.spec.base import AnyCase, Count, Name, NonNegative, Number, Positive, Section
+from sfm.spec.base import AnyCase, Count, KeyProblem, Name, NonNegative, Number, Positive, Section
+
+MAX_SPEED = 20.0  # m/s
+RADII = (0.05, 1.0)  # m
 
 
 class Spread(Section):
-    """A normal distribution cut at three deviations; one number stands for no spread."""
+    """Normal with `mean` and `sd`, or uniform from `min` to `max`; one number stands for no spread."""
 
-    mean: NonNegative
-    sd: NonNegative = 0.0
+    mean: NonNegative | None = None
+    sd: NonNegative | None = None
+    min: NonNegative | None = None
+    max: NonNegative | None = None
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest value that can be drawn."""
+        if self.mean is None:
+            return self.min or 0.0, self.max or 0.0
+        # Where three deviations would reach below zero, both tails are cut alike, which keeps the mean.
+        tail = min(3 * (self.sd or 0.0), self.mean)
+        low, high = self.mean - tail, self.mean + tail
+        return max(low, self.min or 0.0), high if self.max is None else min(high, self.max)
+
+    @model_validator(mode="after")
+    def _is_one_distribution(self) -> Self:
+        if self.mean is None and (self.sd is not None or self.min is None or self.max is None):
+            raise ValueError("give one number, or mean and sd (normal), or min and max (uniform)")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise KeyProblem("min", self.min, f"is above max = {self.max:g}")
+        if self.mean is not None and not self.bounds[0] <= self.mean <= self.bounds[1]:
+            raise KeyProblem("mean", self.mean, "should lie between min and max")
+        return self
 
 
 def _one_number(value: Any) -> Any:
@@ -19,21 +44,80 @@ def _one_number(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
+    return value if isinstance(value, list | tuple) else [value]
 
 
 Distribution = Annotated[Spread, BeforeValidator(_one_number)]
-Stop = Annotated[list[Name], BeforeValidator(_listed)]
+Stop = Annotated[list[Name], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Arrival(Section):
+    """A line of a timetable: `count` people, spread evenly over `over` seconds from `at`."""
+
+    at: NonNegative
+    count: Count
+    over: NonNegative = 0.0
 
 
 class Crowd(Section):
     name: Name
-    area: str | None = None
+    area: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     positions: list[tuple[Number, Number]] | None = None
     count: Count | None = None
     rate: Positive | None = None
     start: NonNegative = 0.0
+    end: NonNegative | None = None
+    timetable: list[Arrival] | None = None
+    delay: Distribution | None = None
     desired_speed: Distribution | None = None
     radius: Distribution | None = None
-    route: list[Stop] = Field(default_factory=list)
+    route: Annotated[list[Stop], BeforeValidator(_listed)] = Field(default_factory=list)
     choose: Annotated[Literal["nearest", "quickest"], AnyCase] = "nearest"
+
+    @property
+    def stands_still(self) -> bool:
+        return self.desired_speed is not None and self.desired_speed.bounds[1] == 0
+
+    def size(self, duration: float) -> int:
+        """How many people it holds. With a rate and no count, they come until `end` or the end of the run."""
+        if self.positions is not None:
+            return len(self.positions)
+        if self.timetable is not None:
+            return sum(arrival.count for arrival in self.timetable)
+        if self.count is not None:
+            return self.count
+        span = max((duration if self.end is None else self.end) - self.start, 0.0)
+        return int(-(-min(span * (self.rate or 0.0) - 1e-9, 1e18) // 1))
+
+    @model_validator(mode="after")
+    def _says_where_and_when(self) -> Self:
+        if self.area is None and self.positions is None:
+            raise KeyProblem("area", None, "is required (or give positions)")
+        excluded = {
+            "positions": ("area", "rate", "timetable"),
+            "timetable": ("count", "rate"),
+            "count": ("end",),
+        }
+        for key, others in excluded.items():
+            for other in others:
+                if getattr(self, key) is not None and getattr(self, other) is not None:
+                    raise KeyProblem(other, getattr(self, other), f"give {key} or {other}, not both")
+        if self.positions is not None and self.count not in (None, len(self.positions)):
+            raise KeyProblem("count", self.count, f"positions lists {len(self.positions)} people")
+        if self.area is not None and (self.count, self.rate, self.timetable) == (None, None, None):
+            raise KeyProblem("count", None, "is required with area (or give rate or timetable)")
+        if self.end is not None and (self.rate is None or self.end < self.start):
+            raise KeyProblem("end", self.end, "needs a rate, and should not come before start")
+        return self
+
+    @model_validator(mode="after")
+    def _is_human(self) -> Self:
+        for key, (low, high), unit in (("desired_speed", (0, MAX_SPEED), "m/s"), ("radius", RADII, "m")):
+            spread = getattr(self, key)
+            if spread is not None and not low <= spread.bounds[0] <= spread.bounds[1] <= high:
+                given = spread.model_dump(exclude_none=True)
+                problem = f"every value should lie between {low:g} and {high:g} {unit}"
+                raise KeyProblem(key, spread.mean if len(given) == 1 else given, problem)
+        if not self.route and not self.stands_still:
+            raise KeyProblem("route", None, "is required, unless the crowd stands still (desired_speed: 0)")
+        return self

@@ -1,0 +1,22 @@
+"""From a scenario to the scene that an engine steps."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from sfm.scene.initial import initial_columns, with_initial
+from sfm.scene.scene import Scene
+from sfm.scene.walkway import DEFAULT_PEOPLE, empty_walkway, walkway_roster
+from sfm.spec.scenario import Scenario
+
+
+def build_scene(
+    scenario: Scenario, seed: int, initial: Mapping[str, ArrayLike] | None = None, label: str = "initial"
+) -> Scene:
+    """Check the geometry and place the people. The table `initial`, named `label`, replaces the crowds."""
+    if initial is not None:
+        columns = initial_columns(initial, label)
+        return with_initial(empty_walkway(scenario, len(columns["x"])), scenario, columns, label)
+    n_p = DEFAULT_PEOPLE if scenario.n_p is None else scenario.n_p
+    return replace(empty_walkway(scenario, n_p), roster=walkway_roster(scenario, n_p, seed))
