@@ -1,0 +1,106 @@
+"""Density and speed over the floor, averaged over time."""
+
+import math
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from sfm.analysis.motion import SPEED_STEP, Motion, Window, feed, window_of
+from sfm.analysis.references import fruin_bands, level_of_service
+from sfm.compiler.jit import kernel
+from sfm.errors import InputError
+from sfm.tables.trajectory import Reading, Source, Trajectory, open_trajectory
+
+MAX_CELLS = 4_000_000
+_DEFAULT_CELL = 0.5  # m
+_DEFAULT_CELLS = 100_000
+
+
+def maps(
+    source: Source,
+    *,
+    cell: float | None = None,
+    frames: Window = None,
+    bands: str = "walkway",
+    speed_step: int = SPEED_STEP,
+    **reading: Unpack[Reading],
+) -> pd.DataFrame:
+    """One row per square cell: x, y (its centre), cell (its side), density, speed and level.
+
+    Density is the mean number of people in the cell over its walkable area, and NaN where it has none.
+    Speed is the mean over everyone seen there. Cells are 0.5 m wide unless the floor is very large.
+    """
+    trajectory = open_trajectory(source, **reading).on_one_floor()
+    meter = MapMeter(trajectory, window_of(trajectory, frames), cell, bands)
+    feed(trajectory, [meter], speed_step)
+    return meter.table()
+
+
+class MapMeter:
+    def __init__(self, trajectory: Trajectory, frames: range, cell: float | None, bands: str) -> None:
+        fruin_bands(bands)
+        x0, y0, x1, y1 = trajectory.bounds
+        if cell is None:
+            cell = _DEFAULT_CELL
+            while (1 + (x1 - x0) / cell) * (1 + (y1 - y0) / cell) > _DEFAULT_CELLS:
+                cell *= 2
+        if not 0 < cell < math.inf or (1 + (x1 - x0) / cell) * (1 + (y1 - y0) / cell) > MAX_CELLS:
+            raise InputError(f"cell = {cell}: should be positive and make at most {MAX_CELLS:,} cells")
+        shape = [max(1, math.ceil(length / cell - 1e-9)) for length in (y1 - y0, x1 - x0)]
+        self._sums = np.zeros((*shape, 3))  # people, people with a speed, their speeds
+        self._origin, self._cell = (float(x0), float(y0)), float(cell)
+        self._trajectory, self._frames, self._bands = trajectory, frames, bands
+
+    def add(self, motion: Motion) -> None:
+        rows = motion.during(self._frames)
+        _add_to_cells(rows.x, rows.y, rows.speed, *self._origin, self._cell, self._sums)
+
+    def table(self) -> pd.DataFrame:
+        row, column = np.indices(self._sums.shape[:2]).reshape(2, -1)
+        x, y = self._origin[0] + (column + 0.5) * self._cell, self._origin[1] + (row + 0.5) * self._cell
+        people, timed, speeds = self._sums.reshape(-1, 3).T
+        with np.errstate(invalid="ignore"):
+            density, speed = people / len(self._frames) / self._walkable_areas(x, y), speeds / timed
+        level = level_of_service(density, self._bands)
+        return pd.DataFrame(
+            {"x": x, "y": y, "cell": self._cell, "density": density, "speed": speed, "level": level}
+        )
+
+    def _walkable_areas(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        walkable, half = self._trajectory.walkable, self._cell / 2
+        if walkable is None:
+            return np.full(len(x), self._cell**2)
+        shapely.prepare(walkable)
+        areas = shapely.contains_xy(walkable, x, y) * self._cell**2
+        # Only cells that an edge runs through need clipping.
+        edges = shapely.segmentize(walkable.boundary, half / 2)
+        near = np.zeros(self._sums.shape[:2], bool)
+        points = (shapely.get_coordinates(edges) - self._origin) / self._cell
+        for shift in ((-0.25, -0.25), (-0.25, 0.25), (0.25, -0.25), (0.25, 0.25)):
+            column, row = np.clip(np.floor(points + shift).astype(int), 0, np.array(near.shape[::-1]) - 1).T
+            near[row, column] = True
+        for row in np.flatnonzero(near.any(axis=1)):
+            cut = row * near.shape[1] + np.flatnonzero(near[row])
+            low, high = y[cut[0]] - half, y[cut[0]] + half
+            strip = shapely.intersection(walkable, shapely.box(x[0] - half, low, x[-1] + half, high))
+            areas[cut] = shapely.area(
+                shapely.intersection(strip, shapely.box(x[cut] - half, low, x[cut] + half, high))
+            )
+        return np.where(areas > 1e-6 * self._cell**2, areas, np.nan)
+
+
+@kernel
+def _add_to_cells(
+    x: np.ndarray, y: np.ndarray, speed: np.ndarray, x0: float, y0: float, cell: float, sums: np.ndarray
+) -> None:
+    rows, columns, _ = sums.shape
+    for i in range(len(x)):
+        u, v = (x[i] - x0) / cell, (y[i] - y0) / cell
+        if 0 <= u <= columns and 0 <= v <= rows:
+            row, column = min(int(v), rows - 1), min(int(u), columns - 1)
+            sums[row, column, 0] += 1
+            if not np.isnan(speed[i]):
+                sums[row, column, 1] += 1
+                sums[row, column, 2] += speed[i]

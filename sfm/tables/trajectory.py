@@ -1,0 +1,287 @@
+"""One type for a trajectory from any source: a run, a file of another tool, or a DataFrame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+import shapely
+
+from sfm.errors import InputError
+from sfm.tables import clock
+from sfm.tables.delimited import Columns
+from sfm.tables.ordering import Census, Chunks, in_frame_order, joined, take_census, taken
+from sfm.tables.readers import Recording, read_recording, table_recording
+from sfm.tables.shapes import Shape, area_of
+from sfm.tables.store import read_json, read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
+MAX_FRAMES = 20_000_000
+_UNITS_PER_SECOND = {None: 1, "s": 1, "sec": 1, "seconds": 1, "ms": 1000}
+
+Source = Any  # a Trajectory, a Run, a run's folder, a file, a DataFrame or PedPy's TrajectoryData
+
+
+class Reading(TypedDict, total=False):
+    """What a source may leave unsaid. A unit or rate that contradicts the source is refused."""
+
+    unit: str | None
+    fps: float | None
+    walkable: Shape | None
+    period: float | None
+    floor: str | None
+    columns: Sequence[str] | None
+
+
+class Batch(NamedTuple):
+    """Whole frames, ordered by frame then id, in metres. Only our own runs have z, vx and vy."""
+
+    id: np.ndarray
+    frame: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    z: np.ndarray | None = None
+    vx: np.ndarray | None = None
+    vy: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """Positions over time, read batch by batch as often as needed. Time is frame / frame_rate."""
+
+    name: str
+    frame_rate: float
+    frames: range  # with a step above 1 where only every so many frames were recorded
+    ids: np.ndarray = field(repr=False)  # ascending
+    rows: int
+    _chunks: Chunks = field(repr=False)
+    walkable: shapely.Geometry | None = field(default=None, repr=False)
+    period: float = 0.0  # x wraps round in [0, period); 0 where it does not
+    floors: tuple[str, ...] = ()  # all that the source has
+    floor: str | None = None  # the one that these rows are from
+    facts: dict[str, Any] = field(default_factory=dict, repr=False)  # a run's footer
+    status: str | None = None  # how a run ended
+    people: pd.DataFrame | None = field(default=None, repr=False)  # a run's table of people
+
+    def batches(self) -> Iterator[Batch]:
+        return (Batch(**chunk) for chunk in self._chunks())
+
+    def table(self) -> pd.DataFrame:
+        """All rows at once."""
+        import pandas as pd
+
+        empty = {"id": np.empty(0, int), "frame": np.empty(0, int), "x": np.empty(0), "y": np.empty(0)}
+        return pd.DataFrame(joined(self._chunks()) if self.rows else empty)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """(x0, y0, x1, y1) of the walkable area, or else of the positions."""
+        if self.walkable is not None:
+            return self.walkable.bounds
+        boxes = np.array(
+            [(b.x.min(), b.y.min(), b.x.max(), b.y.max()) for b in self.batches()] or [(0.0,) * 4]
+        )
+        return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+
+    def on_one_floor(self) -> Trajectory:
+        """Itself, unless it mixes floors, which nothing in the plane can be measured on."""
+        if len(self.floors) > 1 and self.floor is None:
+            raise InputError(
+                f"{self.name}: has several floors; give --floor, one of {', '.join(self.floors)}"
+            )
+        return self
+
+
+def open_trajectory(source: Source, **reading: Unpack[Reading]) -> Trajectory:
+    """A trajectory from a Run, a run's folder, a file or a DataFrame."""
+    if unknown := reading.keys() - Reading.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    if isinstance(source, Trajectory):
+        if given := [key for key, value in reading.items() if value is not None and key != "walkable"]:
+            raise InputError(f"{source.name}: is open already; give {given[0]} when opening it")
+        outline = reading.get("walkable")
+        return source if outline is None else replace(source, walkable=area_of(outline, "walkable"))
+    name, recording, run = _recording(source, reading)
+    floor, floors = reading.get("floor"), dict[str, None]()
+    if (period := reading.get("period") or recording.facts.get("period", 0.0)) and not 0 < period < math.inf:
+        raise InputError(f"{name}: period = {period}: should be a positive length")
+    scale, rate = _scale_and_rate(name, recording, reading)
+
+    def chunks() -> Iterator[Columns]:
+        return (_cleaned(chunk, name, recording, scale, floor, floors) for chunk in recording.chunks())
+
+    census, rate = _census_of_frames(name, recording, chunks, rate)
+    if floor is not None and floor not in floors:
+        raise InputError(
+            f"{name}: floor = {floor!r}: the floors walked on are {', '.join(floors) or 'not named'}"
+        )
+    return Trajectory(
+        name,
+        rate,
+        _frames(name, census.moments, from_start=bool(recording.facts)),
+        census.ids,
+        census.rows,
+        in_frame_order(census, name),
+        _walkable(name, reading.get("walkable") or recording.walkable, floor or next(iter(floors), None)),
+        float(period),
+        tuple(floors),
+        floor,
+        recording.facts,
+        **run,
+    )
+
+
+def _recording(source: Source, reading: Reading) -> tuple[str, Recording, dict[str, Any]]:
+    # Runs are known by their attributes, since their module lies above this one.
+    if hasattr(source, "facts") and hasattr(source, "folder") and not hasattr(source, "columns"):
+        if source.folder is not None:
+            return _recording(source.folder, reading)
+        run = {"status": source.summary["status"], "people": source.people}
+        return "run", table_recording(source.trajectory, "run", source.facts), run
+    if isinstance(source, str | Path):
+        path = Path(source)
+        path = path / "trajectory.parquet" if path.is_dir() else path
+        recording, run = read_recording(path, reading.get("columns")), {}
+        if recording.facts and path.name == "trajectory.parquet":
+            if (summary := path.with_name("summary.json")).is_file():
+                run["status"] = read_json(summary).get("status")
+            if (people := path.with_name("people.parquet")).is_file():
+                run["people"] = read_table(people)
+        return str(path), recording, run
+    table = source if hasattr(source, "columns") else getattr(source, "data", None)
+    if not hasattr(table, "iloc"):
+        raise InputError(f"source = {type(source).__name__}: should be a Run, a path or a DataFrame")
+    recording = table_recording(table, "table", {})
+    recording.unit = recording.unit or reading.get("unit") or "m"
+    recording.frame_rate = None if table is source else source.frame_rate
+    return "table", recording, {}
+
+
+def _scale_and_rate(name: str, recording: Recording, reading: Reading) -> tuple[float, float | None]:
+    unit, rate = reading.get("unit"), reading.get("fps")
+    for given in (unit, recording.unit):
+        if given is not None and given.lower() not in UNITS_PER_METRE:
+            raise InputError(f"{name}: unit = {given!r}: should be m, cm or mm")
+    if recording.time_unit not in _UNITS_PER_SECOND:
+        raise InputError(f"{name}: unit of time = {recording.time_unit!r}: should be s or ms")
+    for fps in (rate, recording.frame_rate):
+        if fps is not None and not 0 < fps < math.inf:
+            raise InputError(f"{name}: fps = {fps}: should be a positive number")
+    if unit and recording.unit and unit.lower() != recording.unit.lower():
+        raise InputError(f"{name}: unit = {unit!r}: the file says {recording.unit}")
+    unit, rate = unit or recording.unit, _agreed(name, rate, recording.frame_rate)
+    missing = ["unit (--unit m, cm or mm)"] * (unit is None)
+    if rate is None and ("time" not in recording.columns or recording.footsteps):
+        missing.append("frame rate (--fps)")
+    if missing or unit is None:
+        raise InputError(
+            f"{name}: does not state its {' or its '.join(missing)}; give {('it', 'both')[len(missing) - 1]}"
+        )
+    return UNITS_PER_METRE[unit.lower()], rate
+
+
+def _agreed(name: str, given: float | None, found: float | None) -> float | None:
+    if given and found and not math.isclose(given, found, rel_tol=2e-3):
+        raise InputError(f"{name}: fps = {given:g}: the file has {found:g} frames a second")
+    return given or found
+
+
+def _cleaned(
+    chunk: Columns, name: str, recording: Recording, scale: float, floor: str | None, floors: dict[str, None]
+) -> Columns:
+    """Whole ids and frames, metres and seconds, one floor. Adds the floors that it meets to `floors`."""
+    chunk = dict(chunk)
+    if "floor" in chunk:
+        import pandas as pd
+
+        codes, names = pd.factorize(chunk.pop("floor"), use_na_sentinel=False)
+        labels = [str(label).strip() for label in names]
+        floors.update(dict.fromkeys(labels))
+        if floor is not None:
+            chunk = taken(chunk, np.array([label == floor for label in labels], bool)[codes])
+    for key, column in chunk.items():
+        if key in ("id", "frame"):
+            if column.dtype.kind == "f" and (odd := (column % 1 != 0) | (np.abs(column) >= 2**53)).any():
+                raise InputError(
+                    f"{name}: {key} = {column[odd.argmax()]}: should be a whole number below 2^53"
+                )
+            chunk[key] = np.ascontiguousarray(column, np.int64)
+        else:
+            divisor = _UNITS_PER_SECOND[recording.time_unit] if key.endswith("time") else scale
+            column = np.ascontiguousarray(column, np.float64)
+            chunk[key] = column if divisor == 1 else column / divisor
+    ends = {key: chunk.pop(f"end_{key}") for key in ("time", "x", "y") if f"end_{key}" in chunk}
+    if recording.footsteps and len(ends) == 3:
+        return joined([{"id": chunk["id"], **ends}, chunk])
+    return chunk
+
+
+def _census_of_frames(
+    name: str, recording: Recording, chunks: Chunks, rate: float | None
+) -> tuple[Census, float]:
+    if "frame" in recording.columns:
+        if "time" in recording.columns:
+            rate = _agreed(name, rate, _rate_of_both(chunks))
+        census = take_census(lambda: ({k: v for k, v in c.items() if k != "time"} for c in chunks()), "frame")
+    else:
+        census = take_census(chunks, "time")
+        timed, times = census.chunks, census.moments
+        beat = None if recording.footsteps else clock.regular_frames(times)
+        if beat is not None:
+            frames, rate = beat[0], _agreed(name, rate, beat[1])
+
+            def framed(chunk: Columns) -> Columns:
+                rest = {key: column for key, column in chunk.items() if key != "time"}
+                return rest | {"frame": frames[times.searchsorted(chunk["time"])]}
+
+            census = take_census(lambda: map(framed, timed()), "frame")
+        elif rate is not None and census.rows:
+            if np.ptp(times) * rate > MAX_FRAMES:
+                raise InputError(
+                    f"{name}: fps = {rate:g}: makes more than the limit of {MAX_FRAMES:,} frames"
+                )
+            rows = clock.resampled(joined(timed()), rate)
+            rows |= {key: rows[key].astype(np.int64) for key in ("id", "frame")}
+            census = take_census(lambda: [rows], "frame")
+    if rate is None:
+        raise InputError(f"{name}: its times show no steady frame rate; give the rate to use (--fps)")
+    return census, float(rate)
+
+
+def _rate_of_both(chunks: Chunks) -> float | None:
+    firsts: list[Columns] = []
+    for chunk in chunks():
+        firsts.append(taken(chunk, np.unique(chunk["frame"], return_index=True)[1]))
+        if len(np.unique((seen := joined(firsts))["frame"])) > 100:
+            break
+    return clock.rate_of(seen["frame"], seen["time"]) if firsts and len(seen["frame"]) else None
+
+
+def _frames(name: str, present: np.ndarray, from_start: bool) -> range:
+    if not len(present):
+        return range(0)
+    step = 1 if from_start else int(np.gcd.reduce(np.diff(present))) or 1
+    frames = range(0 if from_start else int(present[0]), int(present[-1]) + 1, step)
+    if len(frames) > MAX_FRAMES:
+        raise InputError(
+            f"{name}: frames {frames[0]} to {frames[-1]} are more than the limit of {MAX_FRAMES:,}"
+        )
+    return frames
+
+
+def _walkable(name: str, outline: Any, floor: str | None) -> shapely.Geometry | None:
+    outline = outline.get(floor) if isinstance(outline, dict) else outline
+    if not outline:
+        return None
+    parts = [
+        area_of(part, f"{name}: walkable") for part in (outline if isinstance(outline, list) else [outline])
+    ]
+    return parts[0] if len(parts) == 1 else shapely.union_all(parts)
