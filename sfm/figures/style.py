@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from sfm.tables.atomic import replacing
@@ -16,7 +17,7 @@ REFERENCE = "#555555"  # curves and limits that results are compared with
 SEQUENTIAL = "viridis"
 
 _THEME = {
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=list(PALETTE)),
     "axes.titlesize": 11,
     "axes.labelsize": 10,
     "figure.titlesize": 12,

@@ -1,0 +1,57 @@
+# The full study. Every key is explained in docs/study.md.
+studies: [scaling, crowd, scenarios]
+
+# Time against n_p, n_iter, variant and threads.
+scaling:
+  scenario:
+    walkway: {length: 50, width: 10}
+    record_every: 1
+  n_p: [16, 128, 1024, 4096, 16384]
+  n_iter: [2, 16, 128]
+  variants: [baseline, numpy, simd, simd32, grid, grid32]
+  threads: [1, 2]
+  seed: 0
+  repeats: 3
+  # Cells with more n_p² × n_iter than this are skipped, and listed in results/scaling/skipped.csv.
+  max_work: {baseline: 4e7, numpy: 4e7, simd: 1.5e8, simd32: 6e8, grid: 6e8, grid32: 6e8}
+  # Smaller cells run on one thread only.
+  min_threaded_work: 2e7
+  fixed_density:
+    density: 0.3
+    n_p: [150, 1000, 10000, 100000]
+    n_iter: [10]
+    variants: [grid, grid32]
+  accuracy: {n_p: 1024, n_iter: 10}
+
+# Density, speed and flow, from 0.1 to 4 people/m².
+crowd:
+  scenario:
+    walkway: {length: 50, width: 10}
+    record_every: 2
+  n_p: [50, 150, 300, 500, 1000, 1500, 2000]
+  n_iter: 600
+  seeds: [0, 1, 2, 3]
+  variant: grid
+  warm_up: 40
+
+# One run and one figure for each shipped name or scenario file.
+scenarios:
+  names: []
+  seed: 0
+
+# `snakemake peers`: speed as a ratio to other programs, on one core.
+peers:
+  c_baseline: null
+  repeats: 3
+  jupedsim_dt: {social_force: 0.01, collision_free_speed: 0.05, collision_free_speed_v2: 0.05}
+  against_c:
+    - {variant: baseline, n_p: [1000], goal: 0.667}
+    - {variant: simd, n_p: [1000, 8192], goal: 5}
+    - {variant: simd32, n_p: [1000, 8192], goal: 12}
+    - {variant: grid, n_p: [8192, 16384], goal: 30}
+    - {variant: grid32, n_p: [8192, 16384], goal: 60}
+  against_jupedsim:
+    - {variant: grid, n_p: [150, 1000, 10000], goal: 5}
+  halls:
+    - {pillars: false, goal: 3}
+    - {pillars: true, goal: 30}

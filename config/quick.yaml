@@ -1,0 +1,14 @@
+# Every table and figure from few, short runs. These keys replace those of config.yaml.
+scaling:
+  n_p: [64, 1024]
+  n_iter: [2, 8]
+  variants: [baseline, simd, grid]
+  min_threaded_work: 8e6
+  fixed_density: {n_p: [1000, 10000], variants: [grid]}
+  accuracy: {n_p: 256, n_iter: 5}
+
+crowd:
+  n_p: [150, 500, 1000]
+  n_iter: 300
+  seeds: [0, 1]
+  warm_up: 20
