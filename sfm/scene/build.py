@@ -5,18 +5,26 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
+from sfm.scene.floor import empty_floor, peopled_floor, with_obstacles
 from sfm.scene.initial import initial_columns, with_initial
+from sfm.scene.plan import read_plan
 from sfm.scene.scene import Scene
 from sfm.scene.walkway import DEFAULT_PEOPLE, empty_walkway, walkway_roster
 from sfm.spec.scenario import Scenario
+
+__all__ = ["build_scene", "with_obstacles"]
 
 
 def build_scene(
     scenario: Scenario, seed: int, initial: Mapping[str, ArrayLike] | None = None, label: str = "initial"
 ) -> Scene:
     """Check the geometry and place the people. The table `initial`, named `label`, replaces the crowds."""
+    plan = None if scenario.walkable is None else read_plan(scenario)
     if initial is not None:
         columns = initial_columns(initial, label)
-        return with_initial(empty_walkway(scenario, len(columns["x"])), scenario, columns, label)
+        scene = empty_floor(plan, scenario) if plan else empty_walkway(scenario, len(columns["x"]))
+        return with_initial(scene, scenario, columns, label)
+    if plan:
+        return peopled_floor(plan, scenario, seed)
     n_p = DEFAULT_PEOPLE if scenario.n_p is None else scenario.n_p
     return replace(empty_walkway(scenario, n_p), roster=walkway_roster(scenario, n_p, seed))

@@ -43,12 +43,12 @@ def _one_number(value: Any) -> Any:
     return value if isinstance(value, dict | Spread) else {"mean": value}
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 Distribution = Annotated[Spread, BeforeValidator(_one_number)]
-Stop = Annotated[list[Name], BeforeValidator(_listed), Field(min_length=1)]
+Stop = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
 
 
 class Arrival(Section):
@@ -71,7 +71,7 @@ class Crowd(Section):
     delay: Distribution | None = None
     desired_speed: Distribution | None = None
     radius: Distribution | None = None
-    route: Annotated[list[Stop], BeforeValidator(_listed)] = Field(default_factory=list)
+    route: Annotated[list[Stop], BeforeValidator(listed)] = Field(default_factory=list)
     choose: Annotated[Literal["nearest", "quickest"], AnyCase] = "nearest"
 
     @property

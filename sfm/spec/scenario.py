@@ -6,11 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from sfm.errors import InputError
 from sfm.spec import helbing, station
 from sfm.spec.base import (
+    MAX_PEOPLE,
     MAX_STEPS,
     AnyCase,
     Count,
@@ -24,12 +25,13 @@ from sfm.spec.base import (
     suggestion,
     validate,
 )
-from sfm.spec.crowds import Crowd
+from sfm.spec.crowds import Crowd, listed
 from sfm.spec.documents import read_document, with_overrides
 
 SHIPPED = Path(__file__).parents[2] / "config" / "scenarios"
 GEOMETRY_SUFFIXES = (".wkt", ".dxf")
 
+Shapes = Annotated[list[str], BeforeValidator(listed)]
 Parameters = helbing.HelbingParameters | station.StationParameters
 _MODELS: dict[str, tuple[type[Parameters], dict[str, dict[str, Any]]]] = {
     "helbing": (helbing.HelbingParameters, helbing.PRESETS),
@@ -71,9 +73,12 @@ class Scenario(Section):
     n_p: Count | None = None
     walkway: Walkway | None = None
 
-    walkable: str | list[str] | None = None
+    walkable: Annotated[Shapes, Field(min_length=1)] | None = None
+    obstacles: Shapes = Field(default_factory=list)
+    units: Annotated[Literal["m", "cm", "mm", "in", "ft"], AnyCase] | None = None
     exits: dict[Name, str] = Field(default_factory=dict)
     waypoints: dict[Name, str] = Field(default_factory=dict)
+    reach: Annotated[Number, Field(ge=0.05, le=100)] = 0.5
     crowds: list[Crowd] = Field(default_factory=list)
     measure: Measure = Field(default_factory=Measure)
 
@@ -128,10 +133,28 @@ class Scenario(Section):
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
         on_walkway = self.walkable is None
-        for key in ("exits", "waypoints", "crowds") if on_walkway else ("n_p", "walkway"):
+        for key in (
+            ("obstacles", "units", "exits", "waypoints", "crowds") if on_walkway else ("n_p", "walkway")
+        ):
             if getattr(self, key) not in (None, [], {}):
                 problem = "needs walkable" if on_walkway else "belongs to the walkway; a plan has crowds"
                 raise KeyProblem(key, self.model_dump()[key], problem)
+        return self
+
+    @model_validator(mode="after")
+    def _plan_is_sound(self) -> Self:
+        if self.units and not any(text.lower().endswith(".dxf") for text in self.walkable or ()):
+            raise KeyProblem("units", self.units, "is for a .dxf file; WKT is always in metres")
+        names, people = set(), 0
+        for index, crowd in enumerate(self.crowds):
+            if crowd.name in names:
+                raise KeyProblem(f"crowds.{index}.name", crowd.name, "another crowd has this name")
+            names.add(crowd.name)
+            people += (size := crowd.size(self.steps * self.constants.dt))
+            if people > MAX_PEOPLE:
+                key, value = ("rate", crowd.rate) if crowd.rate and not crowd.count else ("count", size)
+                problem = f"makes {people:,} people in all, more than the limit of {MAX_PEOPLE:,}"
+                raise KeyProblem(f"crowds.{index}.{key}", value, problem)
         return self
 
 
@@ -170,6 +193,6 @@ def _anchored(node: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(value, folder, str(name).lower()) for name, value in node.items()}
     if isinstance(node, list):
         return [_anchored(value, folder, key) for value in node]
-    if key == "walkable" and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
-        return str(folder / node)
+    if key != "name" and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
+        return str(folder.absolute() / node)
     return node
