@@ -1,2 +1,79 @@
-def run() -> None:
+"""`sfm run`."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def run(
+    n_p: Annotated[str | None, typer.Argument(help="People on the walkway.", metavar="[N_P]")] = None,
+    n_iter: Annotated[str | None, typer.Argument(help="Time steps.", metavar="[N_ITER]")] = None,
+    scenario: Annotated[
+        str, typer.Option(help="A shipped scenario, or a file.", metavar="NAME|FILE")
+    ] = "walkway",
+    variant: Annotated[str, typer.Option(help="baseline, numpy, simd, simd32, grid or grid32.")] = "grid",
+    threads: Annotated[str, typer.Option(help="Threads that share each step.", metavar="T")] = "1",
+    seed: Annotated[str, typer.Option(help="Seed of all random draws.", metavar="S")] = "0",
+    initial: Annotated[
+        Path | None,
+        typer.Option(help="A table of x, y, vx, vy, desired_speed, goal_x, goal_y for the people."),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", help="Any scenario key, dotted when nested.", metavar="KEY=VALUE"),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Folder for the results.  [default: in results/runs]")
+    ] = None,
+) -> None:
     """Simulate one scenario."""
+    from sfm.spec.documents import parse_settings
+    from sfm.spec.job import checked_job
+    from sfm.spec.scenario import load_scenario
+
+    sizes = [f"{key}={value}" for key, value in (("n_p", n_p), ("n_iter", n_iter)) if value is not None]
+    job = checked_job(
+        load_scenario(scenario, parse_settings([*sizes, *(settings or [])])), variant, threads, seed
+    )
+    out = out or _default_folder(Path(scenario).stem, job, initial)
+
+    from sfm.api import runs
+
+    with _progress_bar() as progress:
+        options = {"variant": job.variant, "threads": job.threads, "seed": job.seed}
+        summary = runs.run(job.scenario, **options, initial=initial, out=out, progress=progress).summary  # type: ignore[arg-type]
+    print(
+        f"{summary['status']} after {summary['simulated_seconds']:g} s: {summary['arrived']:,} arrived, "
+        f"{summary['inside']:,} inside, {summary['waiting']:,} waiting; "
+        f"stepping took {summary['step_seconds']:.3g} s. Results are in {out}"
+    )
+    if stall := summary["stall"]:
+        print(
+            f"sfm: {len(stall['ids']):,} people are stuck since {stall['since']:g} s, such as person "
+            f"{stall['ids'][0]} at ({stall['x'][0]}, {stall['y'][0]}); summary.json lists them all",
+            file=sys.stderr,
+        )
+
+
+def _default_folder(name: str, job: Any, initial: Path | None) -> Path:
+    """Named after all that decides the result, so that a run replaces no other's."""
+    table = initial.read_bytes() if initial and initial.is_file() else b""
+    described = f"{job.scenario.resolved()} {job.source_digest()}".encode()
+    fingerprint = hashlib.sha256(described + table).hexdigest()[:8]
+    return Path("results", "runs", f"{name}_{job.variant}_seed{job.seed}_{fingerprint}")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task("Stepping", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+        bar.update(task, completed=1, total=1)

@@ -17,29 +17,30 @@ from sfm.compiler.lanes import Lanes, call_llvm, common_type, converted
 
 Real = Any  # a float, lanes of floats, or a numpy array
 
-_LOG2_E = 1.4426950408889634
-# ln 2 in two parts; the first has few digits, so a whole multiple of it is exact in float32 too.
-_LN2_HIGH, _LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
-# exp(r) = 1 + r (c₁ + r (c₂ + …)) for |r| ≤ ln 2 / 2, by least squares at Chebyshev nodes; highest first.
-_SERIES_64 = (
-    2.750657467703027e-07,
-    2.76397410829949e-06,
-    2.480185540376285e-05,
-    0.00019841171462634083,
-    0.001388888857755986,
-    0.008333333384590741,
-    0.04166666666798955,
-    0.16666666666558005,
-    0.4999999999999829,
-    1.0000000000000064,
+LOG2_E = 1.4426950408889634
+# First the number whose addition rounds to whole numbers. Then 2^r for |r| ≤ 1/2 as a polynomial, highest power
+# first, fitted by least squares at Chebyshev nodes.
+_TABLE_64 = (
+    1.5 * 2.0**52,
+    7.041920578708106e-09,
+    1.0208527895230734e-07,
+    1.3215629647966926e-06,
+    1.5252658176685422e-05,
+    0.00015403530048100847,
+    0.0013333558228441678,
+    0.009618129107933845,
+    0.05550410866445971,
+    0.2402265069590925,
+    0.6931471805599497,
     1.0,
 )
-_SERIES_32 = (
-    0.008261517263940664,
-    0.04189877815645895,
-    0.1666811483371583,
-    0.4999914069303517,
-    0.9999995314,
+_TABLE_32 = (
+    1.5 * 2.0**23,
+    0.0013218650497977033,
+    0.009671708586256945,
+    0.055508931418097276,
+    0.24022237839288937,
+    0.6931468557495932,
     1.0,
 )
 
@@ -58,39 +59,62 @@ def select(condition: Any, if_true: Real, if_false: Real) -> Real:
     return np.where(condition, if_true, if_false)
 
 
+def spread(like: Real, constant: float) -> Real:
+    """`constant` in the width and precision of `like`."""
+    return constant
+
+
 def round_even(x: Real) -> Real:
     return np.rint(x)
 
 
-def _times_power_of_two(x: Real, whole: Real) -> Real:
-    return np.ldexp(x, np.asarray(whole, np.int64))
+def minimum(a: Real, b: Real) -> Real:
+    """The smaller, or the other if one is NaN."""
+    return np.fmin(a, b)
 
 
-def _exp_constants(x: Real) -> tuple[float, tuple[float, ...]]:
-    """Where exp ends, safely above the slow subnormal numbers, and its series."""
-    return -600.0, _SERIES_64
+def copysign(size: Real, sign: Real) -> Real:
+    return np.copysign(size, sign)
 
 
-@overload(_exp_constants, jit_options={"forceinline": True})
-def _typed_exp_constants(x: Real) -> Any:
-    constants = (-60.0, _SERIES_32) if getattr(x, "dtype", x) == types.float32 else _exp_constants(x)
+def _doubled(x: Real, rounded: Real) -> Real:
+    """x · 2ⁿ, where `rounded` is n plus the rounding constant."""
+    return np.ldexp(x, np.asarray(rounded - _TABLE_64[0], np.int64))
 
-    def implementation(x: Real) -> Any:
-        return constants
 
-    return implementation
+def _limits(x: Real) -> tuple[float, int]:
+    """For the precision of x: the most halvings that stay clear of slow subnormal numbers; the table's size."""
+    return 900.0, len(_TABLE_64)
+
+
+def _constant(like: Real, index: int) -> Real:
+    return _TABLE_64[index]
+
+
+@inlined
+def halved(x: Real, rate: float) -> Real:
+    """2^(−x · rate) within 3 ulp, for a positive rate and x · rate > −100.
+
+    It levels off at 2⁻⁹⁰⁰ (float32: 2⁻⁷²), which is also its value at NaN.
+    """
+    most, constants = _limits(x)
+    x = minimum(x, most / rate)
+    rounded = fma(x, -rate, _constant(x, 0))
+    rest = fma(x, -rate, _constant(x, 0) - rounded)
+    # Odd and even powers apart: two chains of half the length keep the vector unit busier.
+    square, odd, even = rest * rest, _constant(x, 1), _constant(x, 2)
+    for index in range(3, constants - 1, 2):
+        odd, even = fma(odd, square, _constant(x, index)), fma(even, square, _constant(x, index + 1))
+    value = fma(odd, rest, even)
+    if constants % 2 == 0:
+        value = fma(value, rest, _constant(x, constants - 1))
+    return _doubled(value, rounded)
 
 
 @inlined
 def exp(x: Real) -> Real:
-    """eˣ within 3 ulp for x < 80; zero below −600 (float32: −60)."""
-    lowest, series = _exp_constants(x)
-    doublings = round_even(x * _LOG2_E)
-    rest = fma(doublings, -_LN2_LOW, fma(doublings, -_LN2_HIGH, x))
-    value = fma(rest, series[0], series[1])
-    for term in range(2, len(series)):
-        value = fma(value, rest, series[term])
-    return select(x > lowest, _times_power_of_two(value, doublings), 0.0)
+    """eˣ for x < 69, within (3 + |x|/4) ulp."""
+    return halved(-x, LOG2_E)
 
 
 @inlined
@@ -122,20 +146,21 @@ def _compile_as(function: Any, arity: int, emit: Callable[..., Any]) -> None:
         return emit(builder, *(converted(context, builder, *pair, signature.return_type) for pair in pairs))
 
 
-def _add_to_exponent(builder: Any, x: Any, whole: Any) -> Any:
+def _add_to_exponent(builder: Any, x: Any, rounded: Any) -> Any:
     is_vector = isinstance(x.type, ir.VectorType)
     width, mantissa = (32, 23) if is_vector and x.type.element == ir.FloatType() else (64, 52)
     integer = ir.VectorType(ir.IntType(width), x.type.count) if is_vector else ir.IntType(width)
-    # Adding 1.5 × 2^mantissa leaves the whole number in the lowest bits; no CPU lacks a vector add.
-    lowest_bits = builder.bitcast(builder.fadd(whole, x.type(1.5 * 2**mantissa)), integer)
-    exponent = builder.shl(lowest_bits, integer(mantissa))
+    # Rounding has left n in the lowest bits.
+    exponent = builder.shl(builder.bitcast(rounded, integer), integer(mantissa))
     return builder.bitcast(builder.add(builder.bitcast(x, integer), exponent), x.type)
 
 
 _compile_as(sqrt, 1, lambda builder, x: call_llvm(builder, "sqrt", x))
 _compile_as(round_even, 1, lambda builder, x: call_llvm(builder, "rint", x))
+_compile_as(minimum, 2, lambda builder, *values: call_llvm(builder, "minnum", *values))
+_compile_as(copysign, 2, lambda builder, *values: call_llvm(builder, "copysign", *values))
 _compile_as(fma, 3, lambda builder, *values: call_llvm(builder, "fma", *values))
-_compile_as(_times_power_of_two, 2, _add_to_exponent)
+_compile_as(_doubled, 2, _add_to_exponent)
 
 
 @type_callable(select)
@@ -148,3 +173,49 @@ def _type_select(context: Any) -> Any:
 def _lower_select(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pairs = zip(values[1:], signature.args[1:], strict=True)
     return builder.select(values[0], *(converted(context, builder, *p, signature.return_type) for p in pairs))
+
+
+@type_callable(spread)
+@type_callable(_constant)
+def _type_spread(context: Any) -> Any:
+    return lambda like, constant: common_type(like)
+
+
+@lower_builtin(spread, types.Any, types.Any)
+def _lower_spread(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return converted(context, builder, values[1], signature.args[1], signature.return_type)
+
+
+def _is_single(kind: Any) -> bool:
+    return isinstance(kind, Lanes) and kind.dtype == types.float32
+
+
+@overload(_limits, jit_options={"forceinline": True})
+def _typed_limits(x: Real) -> Any:
+    limits = (72.0, len(_TABLE_32)) if _is_single(x) else _limits(x)
+
+    def implementation(x: Real) -> Any:
+        return limits
+
+    return implementation
+
+
+class _VolatileLoad(ir.LoadInstr):
+    def descr(self, text: list[str]) -> None:
+        text.append(f"load volatile {self.type}, ptr {self.operands[0].get_reference()}\n")
+
+
+@lower_builtin(_constant, types.Any, types.Integer)
+def _lower_constant(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Arm's vector fma overwrites its addend. Copying a constant from a register takes a slot of the vector
+    unit and loading it does not, so lanes load it anew each time."""
+    kind = context.get_value_type(signature.return_type)
+    numbers = _TABLE_32 if _is_single(signature.return_type) else _TABLE_64
+    rows = ir.ArrayType(kind, len(numbers))([kind(number) for number in numbers])
+    table = context.insert_unique_const(builder.module, f"table.{signature.return_type}", rows)
+    address = builder.gep(table, [values[1].type(0), values[1]])
+    if not isinstance(signature.return_type, Lanes):
+        return builder.load(address)
+    loaded = _VolatileLoad(builder.block, address)
+    builder._insert(loaded)
+    return loaded

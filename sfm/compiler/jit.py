@@ -6,6 +6,7 @@ code cannot allocate; its caller owns every array.
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -33,19 +34,45 @@ def outlined(function: F) -> F:
 
 
 def kernel(function: F) -> F:
-    """A top-level function that Python calls: compiled on first use, cached on disk, free of the GIL."""
+    """A top-level function that Python calls: compiled on first use, cached on disk, free of the GIL.
+
+    Give it one set of argument types: processes that cache two at once can mix them up.
+    """
+    return cast(F, _dispatcher(function, ""))
+
+
+@cache
+def compiled_for(function: Callable[..., Any], argument_types: tuple[Any, ...], **flags: bool) -> Any:
+    """numba's compile result for these types, each set of which is cached in a folder of its own."""
+    dispatcher = _dispatcher(function, _fingerprint(argument_types), **flags)
+    if not any(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}-*.nbi")):
+        _announce_compiling()
+    dispatcher.compile(argument_types)
+    return dispatcher.overloads[argument_types]
+
+
+def _dispatcher(function: Callable[..., Any], subfolder: str, **flags: bool) -> Any:
     # numba notices edits to a kernel's own file only, so the folder is named after all that it imports.
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_root() / source_digest(function.__module__))
+    numba.config.CACHE_DIR = str(_cache_root() / source_digest(function.__module__, __name__) / subfolder)
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_FLAGS)(function))
+        return numba.njit(cache=True, nogil=True, **_FLAGS, **flags)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+@cache
+def _announce_compiling() -> None:
+    print("sfm: compiling kernels; later runs load them from the cache", file=sys.stderr)
+
+
+def _fingerprint(facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
 
 
 @cache
 def _cache_root() -> Path:
     """One folder for each kind of CPU, since a cluster's nodes share a home."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sfm"
-    target = repr((numba.__version__, cpu_target.target_context.codegen().magic_tuple()))
-    return Path(os.environ.get("SFM_CACHE_DIR") or home) / hashlib.sha256(target.encode()).hexdigest()[:12]
+    target = (numba.__version__, cpu_target.target_context.codegen().magic_tuple())
+    return Path(os.environ.get("SFM_CACHE_DIR") or home) / _fingerprint(target)

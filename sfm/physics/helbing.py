@@ -4,11 +4,17 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sfm.compiler.exact import Real, exp, fma, length, select, sin_cos, sqrt
+from sfm.compiler.exact import LOG2_E, Real, copysign, exp, fma, halved, length, select, sin_cos, spread, sqrt
 from sfm.compiler.jit import inlined
 from sfm.spec.helbing import HelbingParameters
 
-_ROOT_HALF = math.sqrt(0.5)
+
+class View(NamedTuple):
+    """A cone of half-angle below 90°: the field of view or, where that is wider, the blind cone behind."""
+
+    slope: float  # tan φ, negative for the blind cone
+    weight_inside: float
+    weight_outside: float
 
 
 class Repulsion(NamedTuple):
@@ -16,8 +22,7 @@ class Repulsion(NamedTuple):
 
     strength: float  # m²/s²
     decay: float  # m
-    view_edge: float  # cos φ · |cos φ|
-    unseen_weight: float
+    cone: View
 
 
 class Law(NamedTuple):
@@ -31,12 +36,13 @@ class Law(NamedTuple):
 
 
 def law_of(given: HelbingParameters) -> Law:
-    _, cosine = sin_cos(given.view_angle * (math.pi / 180))
-    # An all-round view has no edge for rounding to fall over.
-    edge = -2.0 if given.view_angle == 180 else cosine * abs(cosine)
-    people = Repulsion(given.person_strength, given.person_range, edge, given.unseen_weight)
+    sine, cosine = sin_cos(given.view_angle * (math.pi / 180))
+    slope = math.copysign(abs(sine) / max(abs(cosine), 1e-12), cosine)
+    unseen = 1.0 if given.view_angle == 180 else given.unseen_weight
+    view = View(slope, 1.0, unseen) if cosine >= 0 else View(slope, unseen, 1.0)
+    people = Repulsion(given.person_strength, given.person_range, view)
     walls = Repulsion(
-        given.wall_strength, given.wall_range, edge, given.unseen_weight if given.walls_weighted else 1.0
+        given.wall_strength, given.wall_range, view if given.walls_weighted else View(0.0, 1.0, 1.0)
     )
     return Law(
         given.dt, given.tau, people, walls, given.look_ahead, given.max_speed_factor, given.wall_margin
@@ -56,56 +62,61 @@ def driving_force(
 def stride(vx: float, vy: float, ex: float, ey: float, look_ahead: float) -> tuple[float, float]:
     """s = |v| Δt e: from β to the second focus of their ellipse."""
     distance = length(vx, vy) * look_ahead
-    return distance * ex, distance * ey
+    # Adding zero turns −0 into +0, on which the side taken in `ellipse` depends.
+    return distance * ex + 0.0, distance * ey + 0.0
 
 
 @inlined
-def in_view(ex: Real, ey: Real, fx: Real, fy: Real, view_edge: float) -> Real:
-    """e · (−f) ≥ |f| cos φ, with both sides squared and their signs kept."""
-    against = fma(ex, fx, ey * fy)
-    return against * abs(against) <= fma(fx, fx, fy * fy) * -view_edge
+def weighted(size: float, ex: Real, ey: Real, fx: Real, fy: Real, view: View) -> Real:
+    """size · w(e, −f). The test e · (−f) ≥ |f| cos φ needs no root as e · (−f) tan φ ≥ |e × f|."""
+    aside = abs(fma(-ey, fx, ex * fy))
+    inside = fma(fx, ex * view.slope, fma(fy, ey * view.slope, aside)) <= 0.0
+    return select(inside, spread(fx, size * view.weight_inside), size * view.weight_outside)
 
 
 @inlined
-def pair_force(
-    rx: Real, ry: Real, sx: Real, sy: Real, ex: Real, ey: Real, law: Repulsion, exp: Callable[[Real], Real]
-) -> tuple[Real, Real]:
-    """β's force on α, weighted by α's view; r = r_α − r_β, s is β's stride and e is α's direction.
+def ellipse(rx: Real, ry: Real, sx: Real, sy: Real) -> tuple[Real, Real, Real, Real]:
+    """2b, and ∇b as a vector u and a divisor: ∇b = u / (4 · divisor). r = r_α − r_β, and s is β's stride.
 
     With d = r − s, q = r·d, k = r × s and p = |r||d| = √(q² + k²), the ellipse through α has 2b² = p + q, and
-    the hyperbola with the same foci has 2c² = p − q. Differentiating gives
+    the hyperbola with the same foci has 2c² = p − q, so 2bc = |k|. Differentiating gives
 
         ∇b = (b (r + d) + sign(k) c (s_y, −s_x)) / 2p.
 
-    As 2bc = |k|, the smaller of b and c follows from the larger, so nothing cancels, not even on the segment
-    between the foci, where b = 0. There sign(0) = 1 sends α to β's right. At a focus the force is zero.
+    With t = p + |k| = (b + c)², b = (t + q) / 2√t and c = (t − q) / 2√t. No root is taken of a difference, so
+    no digit is lost, not even on the segment between the foci, where b = 0. There k = +0 sends α to β's
+    right. At a focus, such as α's own place, u is zero.
     """
     dx, dy = rx - sx, ry - sy
     q = fma(rx, dx, ry * dy)
     k = rx * sy - ry * sx  # not fused: it must be exactly zero on the segment
     p = length(q, k)
-    larger = p + abs(q)
-    # b and sign(k) c, both times √(2 · larger)
-    outside = q >= 0.0
-    b = select(outside, larger, abs(k))
-    c = select(outside, k, select(k < 0.0, -larger, larger))
-    ux, uy = fma(b, rx + dx, c * sy), fma(b, ry + dy, -(c * sx))
-    inverse = select(p > 0.0, 1.0 / (p * sqrt(larger)), 0.0)
-    falloff = exp(b * p * (-_ROOT_HALF / law.decay) * inverse)
-    peak = law.strength / law.decay * _ROOT_HALF / 2
-    seen = in_view(ex, ey, ux, uy, law.view_edge)
-    size = select(seen, inverse, inverse * law.unseen_weight) * peak * falloff
-    return size * ux, size * uy
+    t = p + abs(k)
+    b, c = t + q, copysign(t - q, k)  # both times 2√t
+    root = sqrt(t)
+    return b / root, fma(b, rx + dx, c * sy), fma(-c, sx, b * (ry + dy)), fma(p, root, 1e-30)
+
+
+@inlined
+def push(
+    shape: tuple[Real, Real, Real, Real],
+    ex: Real,
+    ey: Real,
+    law: Repulsion,
+    halved: Callable[[Real, float], Real],
+) -> tuple[Real, Real, Real]:
+    """w (V⁰/σ) exp(−b/σ) ∇b for an `ellipse`, as a factor and a vector. `halved(x, rate)` is 2^(−x · rate)."""
+    twice_b, ux, uy, divisor = shape
+    size = weighted(law.strength / (4 * law.decay), ex, ey, ux, uy, law.cone) / divisor
+    return halved(twice_b, LOG2_E / (2 * law.decay)) * size, ux, uy
 
 
 @inlined
 def wall_force(
     distance: float, nx: float, ny: float, ex: float, ey: float, law: Repulsion
 ) -> tuple[float, float]:
-    """(U⁰/R) exp(−distance / R) along the unit vector n from the wall to α, weighted by α's view."""
-    rate = 1 / law.decay
-    weight = select(in_view(ex, ey, nx, ny, law.view_edge), 1.0, law.unseen_weight)
-    size = weight * law.strength * rate * exp(-distance * rate)
+    """w (U⁰/R) exp(−distance / R) along the unit vector n from the wall to α."""
+    size = weighted(law.strength / law.decay, ex, ey, nx, ny, law.cone) * halved(distance, LOG2_E / law.decay)
     return size * nx, size * ny
 
 

@@ -63,7 +63,7 @@ def index_walls(edges: NDArray[np.void], reach: float) -> Walls:
     ends = starts + np.column_stack([edges["tx"], edges["ty"]]) * edges["length"][:, None]
     points = np.concatenate([starts, ends])
     size = 1.0
-    while np.prod(np.ptp(points, axis=0) / size + 2) > _MAX_CELLS:
+    while size < reach / 4 or np.prod(np.ptp(points, axis=0) / size + 2) > _MAX_CELLS:
         size *= 2
     # Cells lie on multiples of their size, so that far walls do not shift the near ones.
     corner = np.floor(points.min(axis=0) / size) * size

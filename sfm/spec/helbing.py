@@ -25,6 +25,7 @@ class HelbingParameters(Section):
     desired_speed_sd: Number = parameter(0.26, 0, 3, "its standard deviation, cut at three (m/s)")
     wall_margin: Number = parameter(1e-3, 1e-5, 0.1, "a step into a wall ends this far short of it (m)")
     force_tolerance: Number = parameter(1e-6, 1e-30, 1, "weaker forces may be left out (m/s²)")
+    stall_seconds: Number = parameter(30.0, 1, 1e9, "so long without progress is a stall (s)")
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from sfm.digest import source_digest
-from sfm.spec.base import AnyCase, KeyProblem, Section, Seed, Whole, suggestion
-from sfm.spec.scenario import Scenario
+from sfm.spec.base import AnyCase, KeyProblem, Section, Seed, Whole, suggestion, validate
+from sfm.spec.scenario import Scenario, ScenarioSource, load_scenario
 
 MAX_THREADS = 1024
 
@@ -54,3 +54,8 @@ class Job(Section):
         if self.threads > 1 and not self.implementation.threaded:
             raise KeyProblem("threads", self.threads, f"variant {self.variant} runs on one thread")
         return self
+
+
+def checked_job(scenario: ScenarioSource, variant: str, threads: int | str, seed: int | str) -> Job:
+    given = {"scenario": load_scenario(scenario), "variant": variant, "threads": threads, "seed": seed}
+    return validate(Job, given, "run")

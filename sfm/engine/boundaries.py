@@ -1,0 +1,66 @@
+"""What a person meets of the walls: their nearest points, and the first one in the way of a step."""
+
+import numpy as np
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined
+from sfm.scene.walls import Walls, edges_near
+
+_TOUCH = 1e-9  # m; what rounding may put on the wrong side of a wall or past its end
+
+
+@inlined
+def along_and_aside(edge: np.record, x: float, y: float) -> tuple[float, float]:
+    """A point in the edge's frame; `aside` is positive on the walkable side."""
+    dx, dy = x - edge.x, y - edge.y
+    return dx * edge.tx + dy * edge.ty, dy * edge.tx - dx * edge.ty
+
+
+@inlined
+def nearest_point(edge: np.record, x: float, y: float) -> tuple[float, float, float]:
+    """Distance and direction from the edge's locally nearest point, or an infinite distance if it has none.
+
+    That point is the foot on its face or the solid corner at its start, so each part of an outline counts
+    once, and faces that look away not at all.
+    """
+    along, aside = along_and_aside(edge, x, y)
+    if along > 0:
+        if along < edge.length and aside > -_TOUCH:
+            return aside, -edge.ty, edge.tx
+    elif edge.before_tx * edge.ty < edge.before_ty * edge.tx:
+        dx, dy = x - edge.x, y - edge.y
+        distance = length(dx, dy)
+        if dx * edge.before_tx + dy * edge.before_ty > -_TOUCH and distance > 0:
+            return distance, dx / distance, dy / distance
+    return np.inf, 0.0, 0.0
+
+
+@inlined
+def first_crossing(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[int, float]:
+    """The edge that a move by (dx, dy) reaches first, or −1, and the fraction of the move up to it."""
+    hit, earliest = -1, np.inf
+    first, end = edges_near(walls, x, y)
+    for member in range(first, end):
+        edge = walls.edges[walls.members[member]]
+        along, aside = along_and_aside(edge, x, y)
+        closing = dx * edge.ty - dy * edge.tx
+        if aside - closing < _TOUCH and aside > -_TOUCH and closing > 0:
+            fraction = min(max(aside, 0.0) / closing, 1.0)
+            along += fraction * (dx * edge.tx + dy * edge.ty)
+            if -_TOUCH <= along <= edge.length + _TOUCH and fraction < earliest:
+                hit, earliest = walls.members[member], fraction
+    return hit, earliest
+
+
+@inlined
+def short_of(edge: np.record, x: float, y: float, dx: float, dy: float, margin: float) -> float:
+    """The fraction of a move towards an edge that ends `margin` from its line."""
+    _, aside = along_and_aside(edge, x, y)
+    return max(aside - margin, 0.0) / (dx * edge.ty - dy * edge.tx)
+
+
+@inlined
+def along_wall(edge: np.record, dx: float, dy: float) -> tuple[float, float]:
+    """A vector without its part along the edge's normal."""
+    along = dx * edge.tx + dy * edge.ty
+    return along * edge.tx, along * edge.ty

@@ -1,0 +1,122 @@
+"""One simulation's world, and the calls that step it."""
+
+import importlib
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sfm.compiler.jit import compiled_for
+from sfm.compiler.stages import Stage, stage_address, types_of
+from sfm.compiler.team import run_together
+from sfm.engine.cells import new_cells, period_of
+from sfm.engine.goals import steer_to_goals
+from sfm.engine.loop import record, run_stages, tick
+from sfm.engine.population import new_people
+from sfm.engine.world import ABSENT, CLOCK, JOURNEY, TALLY, Frames, Machinery, Needs, World
+from sfm.scene.scene import Scene
+from sfm.scene.walls import index_walls
+from sfm.spec.job import Job
+
+_SPARE_ROWS = 1 << 18  # of the frame buffer, beyond one whole frame
+_PEOPLE_PER_THREAD = 48  # with fewer, meeting costs more than sharing saves
+_SECONDS_PER_CALL = 0.1  # compiled code hears no Ctrl-C
+
+
+class Engine:
+    def __init__(self, scene: Scene, job: Job, record_every: int) -> None:
+        self.scene, self.job, self.parameters = scene, job, job.scenario.constants
+        self.step_seconds = 0.0
+        self._steps_per_call = 1
+        self.machinery = self._assemble(scene.roster)
+        self.world = self._new_world(record_every)
+        self._link()
+        self._call(self._arrival_addresses, 1)
+
+    @property
+    def clock(self) -> Any:
+        return self.world.clock[0]
+
+    def advance(self, steps: int) -> int:
+        """Take up to `steps` steps, fewer if that would take long or fill the frames; return how many."""
+        before, started = int(self.clock["step"]), time.perf_counter()
+        if self.machinery.in_python:
+            self.machinery.in_python(self.world)
+        self._call(self._step_addresses, 1 if self.machinery.in_python else min(steps, self._steps_per_call))
+        seconds, taken = time.perf_counter() - started, int(self.clock["step"]) - before
+        self.step_seconds += seconds
+        self._steps_per_call = max(min(int(taken * _SECONDS_PER_CALL / seconds), 100 * taken), 1)
+        return taken
+
+    def expects_more(self) -> bool:
+        """Whether someone has yet to enter, or to leave."""
+        return bool(self.clock["waiting"] or (self.world.people["stop"][: self.clock["inside"]] >= 0).any())
+
+    def take_frames(self) -> dict[str, NDArray[Any]]:
+        """The rows recorded since the last call, valid until the next step."""
+        rows, self.clock["rows"], self.clock["paused"] = self.clock["rows"], 0, False
+        return {name: column[:rows] for name, column in self.world.frames._asdict().items()}
+
+    def _assemble(self, people: Any) -> Machinery:
+        needs = Needs(
+            parameters=self.parameters,
+            precision=self.job.implementation.precision,
+            people=len(self.scene.roster),
+            threads=self.job.threads,
+            top_speed=float(np.sqrt(np.fmax.reduce(people["vx"] ** 2 + people["vy"] ** 2, initial=0))),
+            top_desired_speed=float(people["desired_speed"].max(initial=0)),
+            top_radius=float(people["radius"].max(initial=0)),
+        )
+        return importlib.import_module(self.job.implementation.driver).assemble(needs)
+
+    def _new_world(self, record_every: int) -> World:
+        scene, total = self.scene, len(self.scene.roster)
+        first = np.flatnonzero((scene.roster["due"] <= 0) & ~np.isnan(scene.roster["x"]))
+        clock = np.zeros(1, CLOCK)
+        clock["inside"], clock["waiting"], clock["record_every"] = (
+            len(first),
+            total - len(first),
+            record_every,
+        )
+        slot_of, present = np.full(total, ABSENT, np.int32), np.zeros(total, np.int32)
+        slot_of[first], present[: len(first)] = np.arange(len(first)), first
+        journeys = np.full(total, np.nan, JOURNEY)
+        journeys["entered"][first] = 0
+        rows = total + _SPARE_ROWS if record_every else 0
+        return World(
+            law=self.machinery.law,
+            work=self.machinery.work,
+            clock=clock,
+            tallies=np.zeros(self.job.threads, TALLY),
+            people=new_people(scene, first, self.machinery.fields, total + 1),
+            slot_of=slot_of,
+            present=present,
+            journeys=journeys,
+            cells=new_cells(total + 1),
+            walls=index_walls(scene.edges, self.machinery.wall_reach),
+            period=period_of(float(scene.period)),
+            routes=(),
+            itineraries=(),
+            frames=Frames._make(np.zeros(rows, kind) for kind in ["i8", "i8", "f8", "f8", "f8", "f8"]),
+            origin=(float(scene.origin[0]), float(scene.origin[1])),
+        )
+
+    def _link(self) -> None:
+        """Compile the stages, or load them from the cache, and list their addresses."""
+        kinds = types_of(self.world, np.zeros(0, np.int64), 0)
+
+        def addresses(stages: Sequence[Stage]) -> NDArray[np.int64]:
+            return np.array([stage_address(stage, kinds[:2]) for stage in stages], np.int64)
+
+        arrival: list[Stage] = [steer_to_goals]
+        arrival += [record] if self.clock["record_every"] else []
+        self._arrival_addresses = addresses(arrival)
+        self._step_addresses = addresses([*self.machinery.stages, tick, *arrival])
+        self._run_stages = compiled_for(run_stages, kinds).entry_point
+
+    def _call(self, addresses: NDArray[np.int64], steps: int) -> None:
+        people = int(self.clock["inside"])
+        size = max(min(self.job.threads, people // _PEOPLE_PER_THREAD), 1)
+        run_together(size, lambda team: self._run_stages(self.world, team, addresses, steps))

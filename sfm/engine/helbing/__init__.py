@@ -1,0 +1,1 @@
+"""The `helbing` model: one driver per variant, around one shared move."""

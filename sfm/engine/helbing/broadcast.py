@@ -1,0 +1,34 @@
+"""Variant `numpy`: every pair by broadcasting, a block of people at a time."""
+
+import numpy as np
+
+from sfm.compiler.exact import Real
+from sfm.engine.cells import nearest_image
+from sfm.engine.helbing.setup import machinery
+from sfm.engine.world import Machinery, Needs, World
+from sfm.physics.helbing import ellipse, push, stride
+
+_PAIRS_PER_BLOCK = 16_000  # the temporaries then fit the second-level cache
+
+
+def assemble(needs: Needs) -> Machinery:
+    return machinery(needs, [], all_pairs=True, in_python=pair_forces)
+
+
+def pair_forces(world: World) -> None:
+    count = int(world.clock["inside"][0])
+    people = world.people[:count]
+    x, y, vx, vy, ex, ey = (people[name].copy() for name in ("x", "y", "vx", "vy", "ex", "ey"))
+    sx, sy = stride(vx, vy, ex, ey, world.law.look_ahead)
+    rows = max(_PAIRS_PER_BLOCK // max(count, 1), 1)
+    for first in range(0, count, rows):
+        block = slice(first, first + rows)
+        with np.errstate(invalid="ignore"):  # b is 0/0 for a person and themselves, whose force is zero
+            shape = ellipse(nearest_image(x[block, None] - x, world.period), y[block, None] - y, sx, sy)
+        size, ux, uy = push(shape, ex[block, None], ey[block, None], world.law.people, _library_halved)
+        people["fx"][block], people["fy"][block] = (size * ux).sum(axis=1), (size * uy).sum(axis=1)
+    world.tallies["pairs"][0] += count * (count - 1)
+
+
+def _library_halved(x: Real, rate: float) -> Real:
+    return np.exp2(-np.fmin(x * rate, 900.0))

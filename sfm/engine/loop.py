@@ -1,0 +1,43 @@
+"""The step loop, and the stages that keep time and record frames."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sfm.compiler.stages import call_stage
+from sfm.compiler.team import Team, meet, share
+from sfm.engine.world import World
+
+
+def run_stages(world: World, team: Team, addresses: NDArray[np.int64], steps: int) -> None:
+    clock = world.clock[0]
+    for _ in range(steps):
+        for address in addresses:
+            call_stage(address, world, team)
+            meet(team)
+        # The first stage of a step sets neither flag, so all members read the same.
+        if clock.paused or clock.ended:
+            return
+
+
+def tick(world: World, team: Team) -> None:
+    if team.member == 0:
+        clock = world.clock[0]
+        clock.step += 1
+        clock.person_steps += clock.inside
+        clock.time = clock.base_time + (clock.step - clock.base_step) * world.law.dt
+
+
+def record(world: World, team: Team) -> None:
+    clock, frames = world.clock[0], world.frames
+    if clock.step % clock.record_every != 0:
+        return
+    frame = clock.step // clock.record_every
+    for rank in share(team, clock.inside):
+        row, person = clock.rows + rank, world.people[world.slot_of[world.present[rank]]]
+        frames.id[row], frames.frame[row] = person.id, frame
+        frames.x[row], frames.y[row] = person.x + world.origin[0], person.y + world.origin[1]
+        frames.vx[row], frames.vy[row] = person.vx, person.vy
+    meet(team)
+    if team.member == 0:
+        clock.rows += clock.inside
+        clock.paused = clock.rows + clock.inside + clock.waiting > len(frames.id)

@@ -1,0 +1,31 @@
+"""A scene's roster as the records that stages work on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sfm.engine.world import NO_PLACE, PERSON_FIELDS
+from sfm.scene.scene import Scene
+
+WAY_FIELDS: list = []
+
+
+def new_people(scene: Scene, ids: NDArray[np.int64], model_fields: list[tuple[str, str]], slots: int) -> Any:
+    """An array of `slots` records that begins with the people with these ids, as they are on entering."""
+    people = np.zeros(slots, np.dtype([*PERSON_FIELDS, *WAY_FIELDS, *model_fields], align=True))
+    blank = np.zeros(1, people.dtype)
+    for name, kind in model_fields:
+        blank[name] = np.nan if kind.startswith("f") else 0
+    blank["stop"] = blank["place"] = NO_PLACE
+    blank["ex"], blank["best_left"] = 1.0, np.inf
+    # A few thousand at a time, since every field's copy passes over the whole of the records.
+    for first in range(0, len(ids), 4096):
+        part = ids[first : first + 4096]
+        filled, rows = people[first : first + len(part)], scene.roster[part]
+        filled[:] = blank
+        for name in ("crowd", "x", "y", "vx", "vy", "desired_speed", "radius", "goal_x", "goal_y"):
+            filled[name] = rows[name]
+        filled["id"], filled["sets_off"] = part, rows["delay"]
+        filled["last_x"], filled["last_y"] = rows["x"], rows["y"]
+    return people

@@ -1,0 +1,44 @@
+"""Telling people who are stuck from people who queue."""
+
+from typing import Any
+
+import numpy as np
+
+from sfm.engine.world import World
+
+_SAME_QUEUE = 2.0  # m; the side of the squares that join neighbours into one queue
+
+
+def find_stall(world: World, patience: float) -> dict[str, Any] | None:
+    """Who has made no progress for `patience` seconds, with nobody in their queue making any; or None."""
+    clock = world.clock[0]
+    people = world.people[: clock["inside"]]
+    walking = np.flatnonzero((people["desired_speed"] > 0) & (people["sets_off"] <= clock["time"]))
+    progress_at = people["progress_at"][walking]
+    idle = clock["time"] - progress_at >= patience - 1e-9
+    if not idle.any():
+        return None
+    queue = _queues(people["x"][walking], people["y"][walking], people["place"][walking])
+    stuck = ~np.isin(queue, queue[~idle])
+    if not stuck.any():
+        return None
+    rows = np.sort(people[["id", "x", "y"]][walking[stuck]], order="id")
+    return {
+        "since": float(progress_at[stuck].max()),
+        "ids": rows["id"].tolist(),
+        "x": (rows["x"] + world.origin[0]).round(3).tolist(),
+        "y": (rows["y"] + world.origin[1]).round(3).tolist(),
+    }
+
+
+def _queues(x: Any, y: Any, place: Any) -> Any:
+    """A label for each person, shared along chains of neighbours who head for the same place."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    keys = np.column_stack([np.floor(x / _SAME_QUEUE), np.floor(y / _SAME_QUEUE), 2.0 * place])
+    squares, square_of = np.unique(keys, axis=0, return_inverse=True)
+    touching = KDTree(squares).query_pairs(1.5, output_type="ndarray")
+    graph = coo_array((np.ones(len(touching)), tuple(touching.T)), shape=(len(squares),) * 2)
+    return connected_components(graph, directed=False)[1][square_of]
