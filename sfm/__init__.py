@@ -7,12 +7,31 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `sfm --help` and the Snakefile do not wait for numba or pandas.
 _HOMES = {
+    "Analysis": "sfm.analysis.measures",
     "InputError": "sfm.errors",
     "Run": "sfm.api.runs",
     "Scenario": "sfm.spec.scenario",
     "Simulation": "sfm.api.simulation",
+    "Trajectory": "sfm.tables.trajectory",
+    "analyse": "sfm.analysis.measures",
+    "classic_density": "sfm.analysis.areas",
+    "crossings": "sfm.analysis.lines",
+    "density_and_speed": "sfm.analysis.areas",
+    "draw_analysis": "sfm.figures.measures",
+    "export": "sfm.tables.exports",
+    "flow": "sfm.analysis.lines",
+    "journeys": "sfm.analysis.journeys",
+    "lanes": "sfm.analysis.lanes",
     "load_scenario": "sfm.spec.scenario",
+    "maps": "sfm.analysis.maps",
+    "open_trajectory": "sfm.tables.trajectory",
     "run": "sfm.api.runs",
+    "speeds": "sfm.analysis.areas",
+    "steady_frames": "sfm.analysis.lines",
+    "to_pedpy": "sfm.tables.exports",
+    "voronoi": "sfm.analysis.voronoi",
+    "voronoi_cells": "sfm.analysis.voronoi",
+    "write_analysis": "sfm.analysis.folder",
 }
 __all__ = list(_HOMES)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sfm.compiler.jit import kernel
 from sfm.errors import InputError
-from sfm.tables.seam import Laps, person_numbers
+from sfm.tables.seam import Laps, frozen, person_numbers
 from sfm.tables.trajectory import Trajectory
 
 SPEED_STEP = 5
@@ -31,7 +31,7 @@ class Motion:
     def __getitem__(self, rows: slice | np.ndarray) -> "Motion":
         speed = self.speed[rows] if len(self.speed) else self.speed
         return Motion(
-            self.person[rows], self.frame[rows], self.x[rows], self.y[rows], self.along[rows], speed
+            *frozen(self.person[rows], self.frame[rows], self.x[rows], self.y[rows], self.along[rows], speed)
         )
 
     def during(self, frames: range) -> "Motion":
@@ -89,11 +89,7 @@ def _positions(trajectory: Trajectory) -> Iterator[Motion]:
     for batch in trajectory.batches():
         person = person_numbers(trajectory, batch.id)
         along = batch.x + laps.of(batch, person)[0] * trajectory.period if trajectory.period else batch.x
-        # Read-only throughout, so that each kernel is compiled for one kind of array.
-        columns = [column.view() for column in (person, batch.frame, batch.x, batch.y, along)]
-        for column in columns:
-            column.flags.writeable = False
-        yield Motion(*columns, np.empty(0))  # type: ignore[call-arg]
+        yield Motion(*frozen(person, batch.frame, batch.x, batch.y, along, np.empty(0)))
 
 
 def _with_speeds(positions: Iterator[Motion], step: int, trajectory: Trajectory) -> Iterator[Motion]:
@@ -110,7 +106,7 @@ def _with_speeds(positions: Iterator[Motion], step: int, trajectory: Trajectory)
             past.append(replace(now, x=now.along))  # frees the wrapped x
             while past[0].frame[-1] <= now.frame[-1] - reach:
                 past.popleft()
-            yield replace(now, speed=speed)
+            yield replace(now, speed=frozen(speed)[0])
         if newest is None:
             return
 

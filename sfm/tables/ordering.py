@@ -123,6 +123,8 @@ def _sorted(chunk: Columns, source: str) -> Columns:
         return (frame[1:] < frame[:-1]) | ((frame[1:] == frame[:-1]) & (ids[1:] <= ids[:-1]))
 
     if misplaced().any():
+        chunk = _by_frame(chunk)  # enough for the usual file, which holds one track after another
+    if misplaced().any():
         chunk = taken(chunk, np.lexsort((chunk["id"], chunk["frame"])))
         if (twice := misplaced()).any():
             row = twice.argmax()
@@ -132,6 +134,12 @@ def _sorted(chunk: Columns, source: str) -> Columns:
     return chunk
 
 
+def _by_frame(chunk: Columns) -> Columns:
+    frame = chunk["frame"] - chunk["frame"].min()
+    # numpy sorts integers of up to 16 bits by radix.
+    return taken(chunk, frame.astype(np.min_scalar_type(frame.max())).argsort(kind="stable"))
+
+
 def _spilled(census: Census) -> Chunks:
     """A bucket sort through a nameless temporary file: each bucket holds a range of frames."""
     before = (np.cumsum(census.counts) - census.counts).astype(np.int64)
@@ -139,9 +147,9 @@ def _spilled(census: Census) -> Chunks:
     starts = np.append(before[firsts], census.rows)
     filled = starts[:-1].copy()
     file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the function returned
-    for chunk in census.chunks():
+    for chunk in (chunk for chunk in census.chunks() if len(chunk["id"])):
         record = np.dtype([(name, column.dtype) for name, column in chunk.items()])
-        rows = np.rec.fromarrays(list(taken(chunk, chunk["frame"].argsort(kind="stable")).values()), record)
+        rows = np.rec.fromarrays(list(_by_frame(chunk).values()), record)
         for bucket, part in enumerate(np.split(rows, rows["frame"].searchsorted(census.moments[firsts[1:]]))):
             file.seek(filled[bucket] * record.itemsize)
             file.write(part.tobytes())
@@ -151,9 +159,7 @@ def _spilled(census: Census) -> Chunks:
     def buckets() -> Iterator[Columns]:
         for start, size in zip(starts[:-1] * record.itemsize, np.diff(starts) * record.itemsize, strict=True):
             rows = np.frombuffer(os.pread(file.fileno(), size, start), record)
-            yield taken(
-                {name: rows[name] for name in record.names or ()}, rows["frame"].argsort(kind="stable")
-            )
+            yield from _sliced(_by_frame({name: rows[name] for name in record.names or ()}))
 
     weakref.finalize(buckets, file.close)
     return buckets

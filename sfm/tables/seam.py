@@ -1,9 +1,19 @@
 """The seam of a periodic walkway, where x jumps by one period."""
 
+from typing import Any
+
 import numpy as np
 
 from sfm.compiler.jit import kernel
 from sfm.tables.trajectory import Batch, Trajectory
+
+
+def frozen(*columns: np.ndarray) -> list[Any]:
+    """Read-only views. Arrow and pandas give read-only arrays, and numba compiles anew for writable ones."""
+    views = [column.view() for column in columns]
+    for view in views:
+        view.flags.writeable = False
+    return views
 
 
 def person_numbers(trajectory: Trajectory, ids: np.ndarray) -> np.ndarray:
@@ -26,8 +36,18 @@ class Laps:
         """For each row: the net laps so far, and the passages of the seam in either direction."""
         vx = np.zeros(len(person)) if batch.vx is None else batch.vx
         counts = np.empty((2, len(person)), np.int32)
-        rows = [np.array(column) for column in (person, batch.frame, batch.x, vx)]  # one type to compile for
-        _count(*rows, self._trajectory.period, self._trajectory.frame_rate, self._last, self._counts, counts)  # type: ignore[call-arg]
+        person, frame, x, vx = frozen(person, batch.frame, batch.x, vx)
+        _count(
+            person,
+            frame,
+            x,
+            vx,
+            self._trajectory.period,
+            self._trajectory.frame_rate,
+            self._last,
+            self._counts,
+            counts,
+        )
         return counts
 
 

@@ -2,13 +2,14 @@
 
 import reprlib
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import shapely
 
 from sfm.errors import InputError
 
-Shape = str | Path | shapely.Geometry
+Shape: TypeAlias = str | Path | shapely.Geometry
 
 
 def area_of(given: Shape, key: str) -> shapely.Geometry:
@@ -29,7 +30,7 @@ def line_of(given: Shape, key: str) -> shapely.LineString:
 
 def _parsed(given: Shape, key: str) -> shapely.Geometry:
     try:
-        if str(given)[-4:].lower() == ".wkt" if isinstance(given, str | Path) else False:
+        if isinstance(given, str | Path) and str(given).lower().endswith(".wkt"):
             given = Path(given).read_text(encoding="utf-8-sig", errors="replace")
         with np.errstate(invalid="ignore"):
             shape = given if isinstance(given, shapely.Geometry) else shapely.from_wkt(given)

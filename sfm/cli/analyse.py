@@ -1,0 +1,115 @@
+"""`sfm analyse`."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sfm.cli import reading
+from sfm.errors import InputError
+
+_SHAPES = "or a .wkt file. Repeat it as NAME=WKT for more."
+_SHOWN = {
+    "areas": {
+        "classic_density": "density {:.3g} /m²",
+        "voronoi_density": "Voronoi density {:.3g} /m²",
+        "mean_speed": "speed {:.3g} m/s",
+        "level": "level {}",
+        "lane_count": "{:.1f} lanes",
+        "shuffled_lane_count": "{:.1f} if shuffled",
+    },
+    "lines": {"crossings": "{:,} crossings", "flow": "flow {:.3g} /s", "specific_flow": "{:.3g} /(m s)"},
+}
+
+
+def analyse(
+    source: reading.Source,
+    area: Annotated[
+        list[str] | None, typer.Option(metavar="WKT", help=f"A polygon to measure in, {_SHAPES}")
+    ] = None,
+    line: Annotated[
+        list[str] | None, typer.Option(metavar="WKT", help=f"A line to count at, {_SHAPES}")
+    ] = None,
+    walkable: reading.Walkable = None,
+    unit: reading.Unit = None,
+    fps: reading.Fps = None,
+    frames: Annotated[
+        str | None, typer.Option(metavar="A:B", help="The frames to measure, both ends included.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: analysis/ in a run's folder, or NAME-analysis."),
+    ] = None,
+    floor: reading.Floor = None,
+    bands: Annotated[str, typer.Option(metavar="walkway|stair|queue", help="Fruin's bands.")] = "walkway",
+    cell: Annotated[float | None, typer.Option(metavar="M", help="The side of a map's cells.")] = None,
+    speed_step: Annotated[int, typer.Option(metavar="N", help="Speed is taken over ±N frames.")] = 5,
+    skip: Annotated[
+        str, typer.Option(metavar="NAMES", help="Leave out any of voronoi,lanes,maps,journeys,figures.")
+    ] = "",
+    columns: reading.Columns = None,
+    period: reading.Period = None,
+) -> None:
+    """Measure density, speed, flow and more in a run or a trajectory file."""
+    from sfm.analysis import folder, measures
+
+    skipped = set(skip.lower().replace(",", " ").split())
+    if unknown := skipped - {*measures.EXTRAS, "figures"}:
+        raise InputError(f"--skip {min(unknown)}: choose from {', '.join(measures.EXTRAS)}, figures")
+    out = out or folder.default_folder(source)
+    folder.check_folder(out)
+    analysis = measures.analyse(
+        source,
+        areas=_named("area", area),
+        lines=_named("line", line),
+        frames=_window(frames),
+        extras=set(measures.EXTRAS) - skipped,
+        bands=bands,
+        cell=cell,
+        speed_step=speed_step,
+        **reading.reading(columns, unit=unit, fps=fps, walkable=walkable, floor=floor, period=period),
+    )
+    if "figures" in skipped:
+        folder.write_analysis(analysis, out)
+    else:
+        from sfm.figures.measures import draw_analysis
+
+        folder.write_analysis(analysis, out, draw_analysis)
+    print(*_report(analysis.summary), f"Wrote {out}", sep="\n")
+    for note in analysis.summary["notes"]:
+        print(f"sfm: note: {note}", file=sys.stderr)
+
+
+def _named(kind: str, given: list[str] | None) -> dict[str, str]:
+    named = {}
+    for text in given or ():
+        name, shape = text.split("=", 1) if "=" in text else (kind, text)
+        if name.strip() in named:
+            raise InputError(f"--{kind} {text}: a second one named {name!r}; give each as NAME=WKT")
+        named[name.strip()] = shape
+    return named
+
+
+def _window(text: str | None) -> tuple[int | None, int | None] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(-?\d+)?\s*:\s*(-?\d+)?\s*", text)):
+        raise InputError(f"--frames {text}: should be FIRST:LAST in whole frames, such as 200:800 or 200:")
+    first, last = (None if end is None else int(end) for end in match.groups())
+    return first, last
+
+
+def _report(summary: dict[str, Any]) -> Iterator[str]:
+    frames = "frames {} to {}".format(*summary["frames"]) if summary["frames"] else "no frames"
+    yield f"{summary['people']:,} people, {frames} at {summary['frame_rate']:g} a second"
+    for kind, shown in _SHOWN.items():
+        for name, found in summary[kind].items():
+            values = [text.format(found[key]) for key, text in shown.items() if found.get(key) is not None]
+            yield f"{name}: {', '.join(values) or 'nothing to measure'}"
+    if summary.get("journeys", {}).get("completed"):
+        yield "journeys: {completed:,}, mean {mean:.1f} s, longest {longest:.1f} s".format(
+            **summary["journeys"]
+        )

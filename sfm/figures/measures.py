@@ -1,0 +1,218 @@
+"""The figures of one analysis, each named after the table that it shows."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from sfm.analysis.measures import Analysis
+from sfm.analysis.references import LEVELS, WEIDMANN_JAM_DENSITY, level_index, weidmann_speed
+from sfm.figures.style import PALETTE, REFERENCE, new_figure, save
+
+_MOST_POINTS = 2000
+_DENSITY, _SPEED, _TIME = "Density (people/m²)", "Speed (m/s)", "Time (s)"
+
+
+def draw_analysis(analysis: Analysis, folder: Path | str) -> None:
+    """A PNG and a PDF for each table that has something to show."""
+    for name, figure in analysis_figures(analysis):
+        save(figure, Path(folder) / name)
+
+
+def analysis_figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    for name, (draw, needed) in _FIGURES.items():
+        if name in analysis.tables and analysis.tables[name][needed].notna().any():
+            figure = draw(analysis)
+            if analysis.summary["stalled"]:
+                figure.suptitle("This run stalled", color=PALETTE[5])
+            yield name, figure
+
+
+def _each(table: pd.DataFrame, key: str, names: list[str]) -> Iterator[tuple[pd.DataFrame, str]]:
+    """The rows and the colour of each name, for as many as there are colours."""
+    for name, colour in zip(names, PALETTE, strict=False):
+        yield table[table[key] == name], colour
+
+
+def _legend(figure: Figure, names: list[str], others: dict[str, Line2D] | None = None) -> None:
+    # Handles and labels go in pairs, or matplotlib would drop a name that starts with an underscore.
+    labels = [name if len(name) <= 30 else f"{name[:29]}…" for name in names[: len(PALETTE)]]
+    handles = [Line2D([], [], color=colour) for colour in PALETTE[: len(labels)]]
+    title = f"The first {len(labels)} of {len(names)}" if len(labels) < len(names) else None
+    others = others or {}
+    figure.legend(
+        [*handles, *others.values()], [*labels, *others], loc="outside lower center", ncols=4, title=title
+    )
+
+
+def _thinned(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Means over runs of rows, where there are more than a figure can show."""
+    run = -(-len(rows) // _MOST_POINTS) or 1
+    return rows[["time", *columns]].groupby(np.arange(len(rows)) // run).mean()
+
+
+def _over_time(analysis: Analysis) -> Figure:
+    figure, panels = new_figure(2, 1, size=(8, 5.5), sharex=True)
+    names, cells = list(analysis.summary["areas"]), analysis.tables.get("voronoi")
+    for axes, column, label in zip(panels, ("density", "speed"), (_DENSITY, _SPEED), strict=True):
+        for rows, colour in _each(analysis.tables["areas"], "area", names):
+            axes.plot(
+                "time",
+                column,
+                data=_thinned(rows, column),
+                color=colour,
+                lw=1,
+                alpha=1 if cells is None else 0.6,
+            )
+        for rows, colour in () if cells is None else _each(cells, "area", names):
+            axes.plot("time", column, "o", data=_thinned(rows, column), color=colour, ms=3)
+        _from_zero(axes, label)
+    panels[1].set_xlabel(_TIME)
+    dots = {"Voronoi": Line2D([], [], ls="", marker="o", ms=3, color=REFERENCE)}
+    _legend(figure, names, None if cells is None else dots)
+    return figure
+
+
+def _from_zero(axes: Axes, label: str) -> None:
+    axes.set(ylabel=label, ylim=(0, max(1.08 * np.nan_to_num(axes.dataLim.y1, neginf=0), 0.01)))
+
+
+def _fundamental(analysis: Analysis) -> Figure:
+    figure, (speed, flow) = new_figure(1, 2, size=(9, 4.2), sharex=True)
+    table, names = analysis.tables["fundamental"], list(analysis.summary["areas"])
+    method = "voronoi" if (table["method"] == "voronoi").any() else "classic"
+    table = table[table["method"] == method]
+    density = np.linspace(0, max(WEIDMANN_JAM_DENSITY, 1.05 * table["density"].max()), 200)
+    (curve,) = speed.plot(density, weidmann_speed(density), "--", color=REFERENCE, lw=1.2)
+    flow.plot(density, density * weidmann_speed(density), "--", color=REFERENCE, lw=1.2)
+    for rows, colour in _each(table, "area", names):
+        spread = rows["speed_sd"].fillna(0)
+        style = {"fmt": "o", "color": colour, "ms": 4, "elinewidth": 0.8}
+        speed.errorbar(rows["density"], rows["speed"], spread, **style)
+        flow.errorbar(rows["density"], rows["specific_flow"], spread * rows["density"], **style)
+    for axes, label in ((speed, _SPEED), (flow, "Specific flow (people/(m s))")):
+        _from_zero(axes, label)
+        axes.set(xlabel=f"{method.title()} density (people/m²)", xlim=(0, density[-1]))
+    speed.set_title("Mean ± s.d. over the frames in each class of density", loc="left")
+    _legend(figure, names, {"Weidmann 1993": curve})
+    return figure
+
+
+def _n_t(analysis: Analysis) -> Figure:
+    figure, axes = new_figure()
+    names = list(analysis.summary["lines"])
+    for rows, colour in _each(analysis.tables["lines"], "line", names):
+        axes.plot("time", "crossed", data=_thinned(rows, "crossed"), color=colour, drawstyle="steps-post")
+    axes.set(xlabel=_TIME, ylabel="People who have crossed")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    _legend(figure, names)
+    return figure
+
+
+def _lanes(analysis: Analysis) -> Figure:
+    figure, panels = new_figure(2, 1, size=(8, 5.5), sharex=True)
+    names = list(analysis.tables["lanes"]["area"].unique())
+    for axes, column in zip(panels, ("lane_count", "lane_order"), strict=True):
+        for rows, colour in _each(analysis.tables["lanes"], "area", names):
+            rows = _thinned(rows, column, f"shuffled_{column}")
+            axes.plot(rows["time"], rows[f"shuffled_{column}"], ":", color=colour, lw=1, alpha=0.7)
+            axes.plot(rows["time"], rows[column], color=colour)
+    _from_zero(panels[0], "Lanes")
+    panels[1].set(xlabel=_TIME, ylabel="Lane order", ylim=(0, 1.05))
+    _legend(figure, names, {"Directions shuffled": Line2D([], [], ls=":", color=REFERENCE)})
+    return figure
+
+
+def _journeys(analysis: Analysis) -> Figure:
+    figure, axes = new_figure()
+    table = analysis.tables["journeys"]
+    times = table["journey_time"].dropna()
+    axes.hist(times, bins=int(np.clip(np.sqrt(len(times)), 5, 50)), edgecolor="white")
+    unfinished = analysis.summary["journeys"]["unfinished"]
+    axes.set(
+        xlabel="Journey time, with the wait to enter (s)"
+        if "wait" in table
+        else "Time from first to last seen (s)",
+        ylabel="People",
+        title=f"{len(times):,} journeys" + (f"; {unfinished:,} more are unfinished" if unfinished else ""),
+    )
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def _maps(analysis: Analysis) -> Figure:
+    table, bands = analysis.tables["maps"], analysis.summary["bands"]
+    half, columns = table["cell"].iloc[0] / 2, table["x"].nunique()
+    extent = (
+        table["x"].min() - half,
+        table["x"].max() + half,
+        table["y"].min() - half,
+        table["y"].max() + half,
+    )
+    aspect = (extent[3] - extent[2]) / (extent[1] - extent[0])
+    stacked = aspect < 0.6
+    size = (
+        (9, 3 * max(7.3 * aspect, 1.1) + 1.3)
+        if stacked
+        else (3 * np.clip(4.5 / aspect, 1.2, 3) + 3.6, min(3 * aspect, 4.5) + 0.9)
+    )
+    figure, panels = new_figure(*((3, 1) if stacked else (1, 3)), size=size, sharex=True, sharey=True)
+    density, speed = (table[key].to_numpy().reshape(-1, columns) for key in ("density", "speed"))
+    density = np.where(density > 0, density, np.nan)
+    levels = {
+        "cmap": ListedColormap([*colormaps["YlOrRd"](np.linspace(0.08, 1, len(LEVELS) - 1)), (0, 0, 0, 1)]),
+        "norm": BoundaryNorm(np.arange(len(LEVELS) + 1) - 0.5, len(LEVELS)),
+    }
+    layers: tuple[tuple[np.ndarray, str, dict[str, Any]], ...] = (
+        (density, _DENSITY, {"vmin": 0}),
+        (speed, _SPEED, {"vmin": 0, "cmap": "cividis"}),
+        (np.ma.masked_less(level_index(density, bands), 0), f"Level of service ({bands})", levels),
+    )
+    for axes, (values, title, style) in zip(panels, layers, strict=True):
+        image = axes.imshow(values, origin="lower", extent=extent, interpolation="nearest", **style)
+        bar = figure.colorbar(image, ax=axes, aspect=12 if stacked else 25)
+        axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
+        _outline(axes, analysis)
+    bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
+    bar.minorticks_off()
+    return figure
+
+
+def _outline(axes: Axes, analysis: Analysis) -> None:
+    """Walls in black, and where the measures were taken in blue."""
+    summary = analysis.summary
+    measured = [
+        shapely.from_wkt(found["wkt"]) for kind in ("areas", "lines") for found in summary[kind].values()
+    ]
+    for shapes, colour in (
+        (measured, PALETTE[4]),
+        ([analysis.walkable] if analysis.walkable else [], "black"),
+    ):
+        edges = shapely.get_parts([shape.boundary if shape.area else shape for shape in shapes] or None)
+        lines = LineCollection(
+            [shapely.get_coordinates(edge) for edge in edges], colors=colour, linewidths=1.2
+        )
+        axes.add_collection(lines, autolim=False)
+    axes.grid(False)
+    axes.ticklabel_format(useOffset=False, style="plain")
+    axes.label_outer()
+
+
+_FIGURES: dict[str, tuple[Callable[[Analysis], Figure], str]] = {
+    "areas": (_over_time, "density"),
+    "fundamental": (_fundamental, "speed"),
+    "lines": (_n_t, "crossed"),
+    "lanes": (_lanes, "lane_count"),
+    "journeys": (_journeys, "journey_time"),
+    "maps": (_maps, "speed"),
+}
