@@ -43,7 +43,7 @@ scenarios:
 peers:
   c_baseline: null
   repeats: 3
-  jupedsim_dt: {social_force: 0.01, collision_free_speed: 0.05, collision_free_speed_v2: 0.05}
+  jupedsim_dt: {social_force: 0.01, collision_free_speed: 0.05}
   against_c:
     - {variant: baseline, n_p: [1000], goal: 0.667}
     - {variant: simd, n_p: [1000, 8192], goal: 5}

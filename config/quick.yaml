@@ -8,7 +8,7 @@ scaling:
   accuracy: {n_p: 256, n_iter: 5}
 
 crowd:
-  n_p: [150, 500, 1000]
+  n_p: [150, 1000]
   n_iter: 300
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
   warm_up: 20

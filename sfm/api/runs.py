@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import shutil
 from collections.abc import Callable
@@ -50,6 +51,11 @@ class Run:
     def facts(self) -> dict[str, Any]:
         """How the run was made: the trajectory's footer."""
         return read_footer(self._file("trajectory.parquet"))
+
+    def to_pedpy(self, floor: str | None = None) -> tuple[Any, Any]:
+        """PedPy's TrajectoryData and WalkableArea."""
+        # By name, so that an edit to the readers does not change the digest of a simulation's source.
+        return importlib.import_module("sfm.tables.exports").to_pedpy(self, floor=floor)
 
     def _file(self, name: str) -> Path:
         assert self.folder is not None, "a run in memory holds all its results"

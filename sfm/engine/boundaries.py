@@ -3,7 +3,7 @@
 import numpy as np
 
 from sfm.compiler.exact import length
-from sfm.compiler.jit import inlined
+from sfm.compiler.jit import inlined, outlined
 from sfm.scene.walls import Walls, edges_near
 
 _TOUCH = 1e-9  # m; what rounding may put on the wrong side of a wall or past its end
@@ -64,3 +64,29 @@ def along_wall(edge: np.record, dx: float, dy: float) -> tuple[float, float]:
     """A vector without its part along the edge's normal."""
     along = dx * edge.tx + dy * edge.ty
     return along * edge.tx, along * edge.ty
+
+
+@outlined
+def way_out(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
+    """For a point in a solid: its depth, and the direction out through the nearest edge."""
+    depth, nx, ny = np.inf, 1.0, 0.0
+    for edge in walls.edges:  # all of them, since a solid may be deeper than the grid's reach
+        along, aside = along_and_aside(edge, x, y)
+        past = along - min(max(along, 0.0), edge.length)
+        distance = length(past, aside)
+        if distance < depth:
+            depth = distance
+            outward, onward = (-aside / distance, -past / distance) if past != 0 else (1.0, 0.0)
+            nx, ny = onward * edge.tx - outward * edge.ty, onward * edge.ty + outward * edge.tx
+    return depth, nx, ny
+
+
+@inlined
+def eject(walls: Walls, person: np.record, margin: float) -> None:
+    """Put someone who is `buried` on the nearest walkable side, up to `margin` beyond it."""
+    depth, nx, ny = way_out(walls, person.x, person.y)
+    x, y = person.x + nx * (depth + 10 * _TOUCH), person.y + ny * (depth + 10 * _TOUCH)
+    _, fraction = first_crossing(walls, x, y, 2 * margin * nx, 2 * margin * ny)
+    margin *= min(fraction, 1.0)
+    person.last_x, person.last_y = person.x, person.y = x + margin * nx, y + margin * ny
+    person.buried, person.lost = False, True

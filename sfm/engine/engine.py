@@ -2,7 +2,6 @@
 
 import importlib
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,17 @@ from sfm.compiler.stages import Stage, stage_address, types_of
 from sfm.compiler.team import run_together
 from sfm.engine.cells import new_cells, period_of
 from sfm.engine.goals import steer_to_goals
+from sfm.engine.itineraries import new_itineraries, with_spots
 from sfm.engine.loop import record, run_stages, tick
 from sfm.engine.population import new_people
+from sfm.engine.steering import choose_quickest, steer_on_routes
+from sfm.engine.traffic import admit, depart
 from sfm.engine.world import ABSENT, CLOCK, JOURNEY, TALLY, Frames, Machinery, Needs, World
+from sfm.scene.routes import build_routes
 from sfm.scene.scene import Scene
 from sfm.scene.walls import index_walls
 from sfm.spec.job import Job
+from sfm.spec.scenario import Parameters
 
 _SPARE_ROWS = 1 << 18  # of the frame buffer, beyond one whole frame
 _PEOPLE_PER_THREAD = 48  # with fewer, meeting costs more than sharing saves
@@ -30,7 +34,6 @@ class Engine:
         self.scene, self.job, self.parameters = scene, job, job.scenario.constants
         self.step_seconds = 0.0
         self._steps_per_call = 1
-        self.machinery = self._assemble(scene.roster)
         self.world = self._new_world(record_every)
         self._link()
         self._call(self._arrival_addresses, 1)
@@ -59,7 +62,24 @@ class Engine:
         rows, self.clock["rows"], self.clock["paused"] = self.clock["rows"], 0, False
         return {name: column[:rows] for name, column in self.world.frames._asdict().items()}
 
-    def _assemble(self, people: Any) -> Machinery:
+    def change(self, parameters: Parameters, scene: Scene) -> None:
+        """Go on with other constants, or on a changed plan; nobody's state is lost."""
+        world, inside = self.world, self.world.people[: self.clock["inside"]]
+        everyone = np.concatenate([inside, world.itineraries.entrants])
+        if scene is not self.scene or everyone["radius"].max(initial=0) != world.top_radius:
+            world = world._replace(
+                routes=build_routes(scene), itineraries=with_spots(world.itineraries, scene)
+            )
+            inside["lost"], inside["best_left"] = True, np.inf
+        if parameters.dt != self.parameters.dt:
+            self.clock["base_step"], self.clock["base_time"] = self.clock["step"], self.clock["time"]
+        self.parameters, self.scene = parameters, scene
+        self.world = world._replace(**self._assemble(everyone))
+        self.clock["ended"], self.clock["last_progress"] = False, self.clock["time"]
+        self._call(self._steering_addresses, 1)
+
+    def _assemble(self, people: Any) -> dict[str, Any]:
+        """Set the machinery, and return the parts of the world that follow from it."""
         needs = Needs(
             parameters=self.parameters,
             precision=self.job.implementation.precision,
@@ -68,26 +88,33 @@ class Engine:
             top_speed=float(np.sqrt(np.fmax.reduce(people["vx"] ** 2 + people["vy"] ** 2, initial=0))),
             top_desired_speed=float(people["desired_speed"].max(initial=0)),
             top_radius=float(people["radius"].max(initial=0)),
+            least_radius=float(people["radius"].min(initial=1)),
         )
-        return importlib.import_module(self.job.implementation.driver).assemble(needs)
+        self.machinery: Machinery = importlib.import_module(self.job.implementation.driver).assemble(needs)
+        return {
+            "law": self.machinery.law,
+            "work": self.machinery.work,
+            "walls": index_walls(self.scene.edges, float(self.machinery.wall_reach)),
+            "top_radius": needs.top_radius,
+            "stall_seconds": float(self.parameters.stall_seconds),
+        }
 
     def _new_world(self, record_every: int) -> World:
-        scene, total = self.scene, len(self.scene.roster)
-        first = np.flatnonzero((scene.roster["due"] <= 0) & ~np.isnan(scene.roster["x"]))
+        scene, roster, total = self.scene, self.scene.roster, len(self.scene.roster)
+        assembled = self._assemble(roster)
+        at_start = (roster["due"] <= 0) & ~np.isnan(roster["x"])
+        first, later = np.flatnonzero(at_start), np.flatnonzero(~at_start)
+        later = later[np.lexsort((roster["due"][later], roster["crowd"][later]))]
         clock = np.zeros(1, CLOCK)
-        clock["inside"], clock["waiting"], clock["record_every"] = (
-            len(first),
-            total - len(first),
-            record_every,
-        )
+        clock["inside"], clock["waiting"], clock["record_every"] = len(first), len(later), record_every
         slot_of, present = np.full(total, ABSENT, np.int32), np.zeros(total, np.int32)
         slot_of[first], present[: len(first)] = np.arange(len(first)), first
         journeys = np.full(total, np.nan, JOURNEY)
         journeys["entered"][first] = 0
+        entrants = new_people(scene, later, self.machinery.fields, len(later))
         rows = total + _SPARE_ROWS if record_every else 0
         return World(
-            law=self.machinery.law,
-            work=self.machinery.work,
+            **assembled,
             clock=clock,
             tallies=np.zeros(self.job.threads, TALLY),
             people=new_people(scene, first, self.machinery.fields, total + 1),
@@ -95,25 +122,30 @@ class Engine:
             present=present,
             journeys=journeys,
             cells=new_cells(total + 1),
-            walls=index_walls(scene.edges, self.machinery.wall_reach),
             period=period_of(float(scene.period)),
-            routes=(),
-            itineraries=(),
-            frames=Frames._make(np.zeros(rows, kind) for kind in ["i8", "i8", "f8", "f8", "f8", "f8"]),
+            routes=build_routes(scene),
+            itineraries=new_itineraries(scene, entrants, self.job.threads),
+            frames=Frames._make(np.zeros(rows, kind) for kind in ("i8", "i8", "f8", "f8", "f8", "f8")),
             origin=(float(scene.origin[0]), float(scene.origin[1])),
         )
 
     def _link(self) -> None:
-        """Compile the stages, or load them from the cache, and list their addresses."""
+        """Compile the stages that this scene needs, or load them from the cache, and list their addresses."""
         kinds = types_of(self.world, np.zeros(0, np.int64), 0)
 
-        def addresses(stages: Sequence[Stage]) -> NDArray[np.int64]:
+        def addresses(*stages: Stage) -> NDArray[np.int64]:
             return np.array([stage_address(stage, kinds[:2]) for stage in stages], np.int64)
 
-        arrival: list[Stage] = [steer_to_goals]
-        arrival += [record] if self.clock["record_every"] else []
-        self._arrival_addresses = addresses(arrival)
-        self._step_addresses = addresses([*self.machinery.stages, tick, *arrival])
+        has_routes = any(crowd.route for crowd in self.scene.crowds)
+        steering = [steer_on_routes, depart] if has_routes else [steer_to_goals]
+        arrival = [
+            *([admit] if self.clock["waiting"] else []),
+            *([choose_quickest] if self.world.itineraries.stops["quickest"].any() else []),
+            *steering,
+            *([record] if self.clock["record_every"] else []),
+        ]
+        self._steering_addresses, self._arrival_addresses = addresses(*steering), addresses(*arrival)
+        self._step_addresses = addresses(*self.machinery.stages, tick, *arrival)
         self._run_stages = compiled_for(run_stages, kinds).entry_point
 
     def _call(self, addresses: NDArray[np.int64], steps: int) -> None:

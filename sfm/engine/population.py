@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sfm.engine.itineraries import first_stops
 from sfm.engine.world import NO_PLACE, PERSON_FIELDS
 from sfm.scene.scene import Scene
-
-WAY_FIELDS: list = []
+from sfm.scene.ways import WAY_FIELDS
 
 
 def new_people(scene: Scene, ids: NDArray[np.int64], model_fields: list[tuple[str, str]], slots: int) -> Any:
@@ -17,8 +17,9 @@ def new_people(scene: Scene, ids: NDArray[np.int64], model_fields: list[tuple[st
     blank = np.zeros(1, people.dtype)
     for name, kind in model_fields:
         blank[name] = np.nan if kind.startswith("f") else 0
-    blank["stop"] = blank["place"] = NO_PLACE
+    blank["place"] = NO_PLACE
     blank["ex"], blank["best_left"] = 1.0, np.inf
+    stops = first_stops(scene)
     # A few thousand at a time, since every field's copy passes over the whole of the records.
     for first in range(0, len(ids), 4096):
         part = ids[first : first + 4096]
@@ -27,5 +28,6 @@ def new_people(scene: Scene, ids: NDArray[np.int64], model_fields: list[tuple[st
         for name in ("crowd", "x", "y", "vx", "vy", "desired_speed", "radius", "goal_x", "goal_y"):
             filled[name] = rows[name]
         filled["id"], filled["sets_off"] = part, rows["delay"]
+        filled["stop"] = stops[rows["crowd"]]
         filled["last_x"], filled["last_y"] = rows["x"], rows["y"]
     return people

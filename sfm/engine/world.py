@@ -22,6 +22,8 @@ PERSON_FIELDS = [
     ("crowd", "i4"),
     ("stop", "i4"),  # the next of `Itineraries.stops`, or NO_PLACE for someone with a goal point
     ("place", "i4"),  # the one chosen for that stop, NO_PLACE before the choice, GONE after the exit
+    ("lost", "?"),  # their way must be looked up afresh
+    ("buried", "?"),  # an obstacle was put where they stand
     ("x", "f8"),
     ("y", "f8"),
     ("vx", "f8"),
@@ -53,6 +55,7 @@ CLOCK = np.dtype(
         ("rows", "i8"),  # of `Frames` in use
         ("pairs_before_step", "i8"),
         ("pairs_at_arrangement", "i8"),
+        ("last_progress", "f8"),  # by anyone
         ("paused", "?"),  # `Frames` has no room for another frame
         ("ended", "?"),  # everyone has left, or nobody can
     ],
@@ -65,9 +68,10 @@ TALLY = np.dtype(
         ("pairs", "i8"),
         ("wall_stops", "i8"),
         ("leavers", "i8"),
+        ("walkers", "i8"),
         ("last_progress", "f8"),
         ("deepest_overlap", "f8"),
-        ("padding", "i8", 11),
+        ("padding", "i8", 10),
     ]
 )
 
@@ -101,6 +105,8 @@ class World(NamedTuple):
     itineraries: Any
     frames: Frames
     origin: tuple[float, float]
+    top_radius: float
+    stall_seconds: float
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,7 @@ class Needs:
     top_speed: float
     top_desired_speed: float
     top_radius: float
+    least_radius: float
 
 
 @dataclass(frozen=True)

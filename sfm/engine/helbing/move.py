@@ -4,7 +4,7 @@ import math
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, share
-from sfm.engine.boundaries import along_wall, first_crossing, nearest_point, short_of
+from sfm.engine.boundaries import along_wall, eject, first_crossing, nearest_point, short_of
 from sfm.engine.cells import wrapped
 from sfm.engine.world import Person, World
 from sfm.physics.helbing import capped, driving_force, wall_force
@@ -15,6 +15,8 @@ def move(world: World, team: Team) -> None:
     law = world.law
     for slot in share(team, world.clock[0].inside):
         person = world.people[slot]
+        if person.buried:
+            eject(world.walls, person, law.wall_margin)
         if math.isnan(person.wx):
             person.wx, person.wy = person.vx, person.vy
         wanted = person.desired_speed if world.clock[0].time >= person.sets_off else 0.0

@@ -1,0 +1,15 @@
+# The study: simulate, measure, draw. docs/study.md is its manual.
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/simulate.smk"
+include: "workflow/rules/scaling.smk"
+include: "workflow/rules/crowd.smk"
+include: "workflow/rules/scenarios.smk"
+include: "workflow/rules/peers.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        [getattr(rules, study).input for study in CONFIG.studies],

@@ -1,0 +1,99 @@
+"""Where each crowd goes and who has yet to enter, as flat arrays."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sfm.scene.scene import Scene
+
+CROWD = np.dtype(
+    [
+        ("next_entrant", "i8"),  # its part of `entrants`
+        ("end_entrant", "i8"),
+        ("first_spot", "i8"),  # its part of `spots`
+        ("spot_count", "i8"),
+        ("next_spot", "i8"),
+        ("bounds", "f8", 4),  # of all the points at which its people enter
+    ]
+)
+# A choice among the places choices[first:end].
+STOP = np.dtype([("first", "i8"), ("end", "i8"), ("last", "?"), ("quickest", "?")], align=True)
+
+QUEUE_METRES = 256
+QUEUE = np.dtype(
+    [
+        (
+            "ahead",
+            "i4",
+            QUEUE_METRES,
+        ),  # item m: people on their way to the place with under m + 1 metres left
+        ("jammed", "i8"),  # how many of them are held up
+        ("flow", "f8"),  # people/s, smoothed
+        ("capacity", "f8"),  # people/s, as far as it has been seen
+    ]
+)
+DOOR_CAPACITY = 1.3  # people/s; what a 1 m door passes, assumed until a place has shown its own
+
+
+class Itineraries(NamedTuple):
+    crowds: Any
+    stops: Any
+    choices: NDArray[np.int32]
+    queues: Any  # by place
+    arrivals: NDArray[np.int64]  # by thread and place, since the last survey of the queues
+    entrants: Any  # people who are not inside at the start, by crowd and then by time
+    due: NDArray[np.float64]
+    spots: NDArray[np.float64]
+    scratch: NDArray[np.int32]  # two rows, each with room for everyone who may need it
+
+
+def first_stops(scene: Scene) -> NDArray[np.int64]:
+    """For each crowd, the index of its first stop; -1 without a route."""
+    lengths = np.array([len(crowd.route) for crowd in scene.crowds], np.int64)
+    return np.where(lengths > 0, np.cumsum(lengths) - lengths, -1)
+
+
+def new_itineraries(scene: Scene, entrants: Any, threads: int) -> Itineraries:
+    stops = []
+    choices: list[int] = []
+    for crowd in scene.crowds:
+        for number, places in enumerate(crowd.route, 1):
+            is_last, is_choice = number == len(crowd.route), len(places) > 1
+            stops.append((len(choices), len(choices) + len(places), is_last, crowd.quickest and is_choice))
+            choices.extend(places)
+    crowds = np.zeros(len(scene.crowds), CROWD)
+    edges = np.searchsorted(entrants["crowd"], np.arange(len(crowds) + 1))
+    crowds["next_entrant"], crowds["end_entrant"] = edges[:-1], edges[1:]
+    queues = np.zeros(len(scene.places), QUEUE)
+    queues["capacity"] = DOOR_CAPACITY
+    arrivals = np.zeros((threads, len(queues)), np.int64)
+    due = scene.roster["due"][entrants["id"]]
+    scratch = np.zeros((2, len(scene.roster) if len(entrants) else 0), np.int32)
+    spots = np.zeros((0, 2))
+    itineraries = Itineraries(
+        crowds,
+        np.array(stops, STOP),
+        np.array(choices, np.int32),
+        queues,
+        arrivals,
+        entrants,
+        due,
+        spots,
+        scratch,
+    )
+    return with_spots(itineraries, scene)
+
+
+def with_spots(itineraries: Itineraries, scene: Scene) -> Itineraries:
+    """The itineraries with the scene's points of entry, which change with its obstacles."""
+    crowds = itineraries.crowds
+    crowds["spot_count"], crowds["next_spot"] = [len(crowd.spots) for crowd in scene.crowds], 0
+    crowds["first_spot"] = np.cumsum(crowds["spot_count"]) - crowds["spot_count"]
+    for row, crowd in zip(crowds, scene.crowds, strict=True):
+        entrants = itineraries.entrants[row["next_entrant"] : row["end_entrant"]]
+        points = np.concatenate([crowd.spots, np.column_stack([entrants["x"], entrants["y"]])])
+        row["bounds"] = *np.fmin.reduce(points, initial=np.inf), *np.fmax.reduce(points, initial=-np.inf)
+    return itineraries._replace(
+        spots=np.concatenate([itineraries.spots[:0], *(c.spots for c in scene.crowds)])
+    )

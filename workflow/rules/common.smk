@@ -1,0 +1,106 @@
+# The checked config, and the one way in which a rule calls a job of sfm.jobs.
+
+import hashlib
+import json
+import shlex
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import sfm
+from sfm.digest import source_digest
+from sfm.errors import InputError
+from sfm.spec.study.config import DEFAULTS, load_config
+from sfm.spec.study.scenarios import SCENARIO_NAME
+from sfm.spec.study.walkway import CELL_NAME, Cell
+
+
+@contextmanager
+def refusing_bad_input():
+    try:
+        yield
+    except InputError as error:
+        print(f"sfm: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+# The files are read again because Snakemake's own loader takes 1e5 for text and lets duplicate keys pass.
+with refusing_bad_input():
+    CONFIG = load_config(
+        [DEFAULTS, *workflow.config_settings.configfiles], workflow.config_settings.config_args
+    )
+
+# A timing rule takes the whole machine and EVERY other rule takes 1, so timings run alone under any -j.
+WHOLE_MACHINE = 100
+workflow.register_resource("machine", WHOLE_MACHINE)
+
+
+wildcard_constraints:
+    cell=CELL_NAME,
+    model="[a-z]+",
+    name=SCENARIO_NAME,
+    variant=r"\w+",
+
+
+# Outputs are flagged `update`, so that a failed job leaves the earlier result in place. Snakemake then takes
+# that result for the new one. So a job leaves a marker unless it succeeds, and their number is a param.
+UNFINISHED = Path(".snakemake/unfinished")
+FAILURES = Counter(marker.stem for marker in UNFINISHED.glob("*"))
+
+# A job imports the same copy of sfm as this file, whatever the working directory holds.
+PYTHON = shlex.join(["env", f"PYTHONPATH={Path(sfm.__file__).parents[1]}", sys.executable, "-P"])
+
+# The request and the inputs go through a pipe, which has no limit on length.
+COMMAND = """
+mkdir -p {UNFINISHED}; marker=$(mktemp {UNFINISHED}/{params.key}.XXXXXX)
+printf '%s\\0' {params.request:q} {input:q} | {PYTHON} -m {params.program} {output:q} 2>&1 | tee {log:q}
+rm "$marker"
+"""
+
+
+digest = cache(source_digest)
+
+
+def call(name, spec=None, simulates=None, drivers=()):
+    """The params with which COMMAND runs sfm.jobs.<name>; a change in any of them reruns it.
+
+    `spec` gives the job's settings and `simulates` its simulations, each as a function of the wildcards.
+    `drivers` are those of simulations that the job makes up itself.
+    """
+    program = f"sfm.jobs.{name}"
+
+    def key(wildcards):
+        return hashlib.sha256(repr((name, *wildcards)).encode()).hexdigest()[:16]
+
+    def request(wildcards):
+        with refusing_bad_input():
+            jobs = simulates(wildcards) if simulates else []
+            settings = spec(wildcards) if spec else {}
+        return json.dumps(
+            {
+                "spec": settings,
+                "jobs": [dict(job) | {"scenario": job.scenario.resolved()} for job in jobs],
+                "source_digest": digest(program, *drivers, *(job.implementation.driver for job in jobs)),
+                "failures": FAILURES[key(wildcards)],
+            }
+        )
+
+    return {"program": program, "key": key, "request": request}
+
+
+def files(folder, *names):
+    return [update(f"{folder}/{name}") for name in names]
+
+
+def tables(folder, *names):
+    return files(folder, *(f"{name}.parquet" for name in names))
+
+
+def figures(folder, *names):
+    return files(f"{folder}/figures", *(f"{name}.{kind}" for name in names for kind in ("png", "pdf")))
+
+
+def run_files(folder):
+    return files(folder, "trajectory.parquet", "people.parquet", "summary.json")
