@@ -1,17 +1,79 @@
 """Parameters of the `station` model."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from sfm.spec.base import Number, Section, parameter
+from pydantic import Field
+
+from sfm.spec.base import Number, Section, Whole, parameter
+
+MAX_REACT_TO = 16
 
 
 class StationParameters(Section):
-    """Hard bodies, headway and sight. Forces are accelerations."""
+    """Hard bodies, headway and sight. Forces are accelerations. The defaults are preset `design`."""
 
     dt: Number = parameter(0.05, 0.005, 0.1, "time step (s)")
     radius: Number = parameter(0.25, 0.1, 0.5, "body radius (m)")
     desired_speed_mean: Number = parameter(1.34, 0, 10, "mean desired speed (m/s)")
     desired_speed_sd: Number = parameter(0.26, 0, 3, "its standard deviation, cut at three (m/s)")
+
+    tau: Number = parameter(0.4, 0.1, 5, "relaxation time (s)")
+    queue_gap: Number = parameter(0.18, 0, 2, "a headway gap under this is a queue (m)")
+    queue_tau_factor: Number = parameter(1.6, 1, 5, "in a queue tau grows by this factor")
+    queue_tau_max: Number = parameter(0.85, 0.1, 5, "but not beyond this (s)")
+    max_acceleration: Number = parameter(12.0, 1, 100, "clamp on the sum of all terms (m/s²)")
+    speed_cap_factor: Number = parameter(1.8, 1, 3, "speed cap over desired speed")
+    speed_cap_min: Number = parameter(0.35, 0, 2, "the least such cap (m/s)")
+    standing_speed: Number = parameter(0.08, 0, 1, "a desired speed under this is standing (m/s)")
+    standing_cap: Number = parameter(0.14, 0, 2, "speed cap of someone standing (m/s)")
+    back_max: Number = parameter(0.2, 0, 10, "fastest that a walker slides backward (m/s)")
+
+    time_gap: Number = parameter(0.5, 0.05, 3, "headway time T (s)")
+    headway_band: Number = parameter(0.55, 0, 2, "full width of the band in which people are ahead (m)")
+    oncoming_time_gap: Number = parameter(0.5, 0.05, 3, "T towards someone oncoming (s)")
+
+    react_to_n: Whole = parameter(8, 0, MAX_REACT_TO, "how many of the nearest people push")
+    ped_range: Number = parameter(2.0, 0.2, 10, "people further than this do not (m)")
+    ped_a: Number = parameter(1.15, 0, 50, "strength of the push (m/s²)")
+    ped_b: Number = parameter(0.12, 0.02, 2, "its decay length (m)")
+    ped_k: Number = parameter(40.0, 0, 500, "contact stiffness (1/s²)")
+    ped_lambda: Number = parameter(0.25, 0, 1, "weight λ of someone straight behind")
+    asoc_mean: Number = parameter(0.1, 0, 50, "extra push from people in front (m/s²)")
+    alignment: Number = parameter(0.25, 0, 1, "e_i·e_j above this is the same way, below minus this oncoming")
+    oppose_back: Number = parameter(0.3, 0, 1, "share of an oncoming person's backward push that is kept")
+    oppose_sidestep: Number = parameter(0.6, 0, 2, "share of the rest that becomes a step aside")
+
+    contact_passes: Whole = parameter(16, 0, 200, "most sweeps that part overlapping bodies")
+    contact_slop: Number = parameter(0.002, 1e-5, 0.05, "overlap that needs no further sweep (m)")
+
+    keep_left: Annotated[bool, Field(description="the side to which people give way; false is right")] = True
+    sight_m: Number = parameter(3.5, 0, 10, "radius of the cone of sight (m)")
+    sight_deg: Number = parameter(70.0, 0, 180, "its full angle (degrees)")
+    sight_lane: Number = parameter(1.6, 0.1, 10, "lane terms count people this near the walker's line (m)")
+    lane_m: Number = parameter(0.4, 0, 3, "largest sidestep for a lane (m)")
+    lane_lever: Number = parameter(2.0, 0.5, 10, "distance ahead at which it is reached (m)")
+    follow_need: Whole = parameter(3, 1, 50, "same-way people in sight who make a stream")
+    follow_a: Number = parameter(0.5, 0, 10, "strength of the follow force (m/s²)")
+    follow_range: Number = parameter(4.0, 0, 10, "its range (m)")
+    avoid_t: Number = parameter(3.0, 0.1, 10, "how far ahead meetings are foreseen (s)")
+    avoid_clear: Number = parameter(0.35, 0, 2, "room wanted between bodies as they pass (m)")
+    avoid_gain: Number = parameter(0.9, 0, 5, "yaw per unit of urgency (rad)")
+    avoid_yaw: Number = parameter(0.6, 0, 1.5, "largest such yaw (rad)")
+    avoid_tie: Number = parameter(0.1, 0, 1, "an offset under this is dead ahead (m)")
+
+    wall_a: Number = parameter(5.0, 0, 50, "strength of a wall's push (m/s²)")
+    wall_b: Number = parameter(0.2, 0.02, 2, "its decay length (m)")
+    wall_k: Number = parameter(40.0, 0, 500, "its contact stiffness (1/s²)")
+    wall_cap: Number = parameter(60.0, 0, 500, "most that one wall pushes (m/s²)")
+    wall_range: Number = parameter(1.5, 0, 5, "gap beyond which a wall does not (m)")
+    jamb_braking: Number = parameter(1.0, 0, 1, "share that is left of two jambs' common backward push")
+    slide_a: Number = parameter(2.8, 0, 20, "slide along a wall that is in the way (m/s²)")
+    slide_above: Number = parameter(1.5, 0, 60, "wall push at which it sets in (m/s²)")
+
+    stuck_seconds: Number = parameter(
+        2.0, 0.1, 1e9, "so long without progress, a walker tries another way (s)"
+    )
+    mute_seconds: Number = parameter(1.6, 0, 60, "for so long (s)")
     stall_seconds: Number = parameter(30.0, 1, 1e9, "so long without progress is a stall (s)")
 
 

@@ -1,0 +1,1 @@
+"""The `station` model's step: survey, decide, walk, and take the overlap out."""

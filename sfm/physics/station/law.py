@@ -1,0 +1,17 @@
+"""The model's parameters as a tuple that compiled code can take."""
+
+import math
+from collections import namedtuple
+from typing import Any
+
+from sfm.compiler.exact import sin_cos
+from sfm.spec.station import StationParameters
+
+# `side` is 1 for keeping left and −1 for right.
+Law: Any = namedtuple("Law", [*StationParameters.model_fields, "side", "sight_sine", "sight_cosine"])  # type: ignore[misc]
+
+
+def law_of(given: StationParameters) -> Law:
+    sine, cosine = sin_cos(given.sight_deg * (math.pi / 360))
+    numbers = {name: float(value) for name, value in given}
+    return Law(**numbers, side=1.0 if given.keep_left else -1.0, sight_sine=sine, sight_cosine=cosine)
