@@ -13,7 +13,7 @@ scaling:
   seed: 0
   repeats: 3
   # Cells with more n_p² × n_iter than this are skipped, and listed in results/scaling/skipped.csv.
-  max_work: {baseline: 4e7, numpy: 4e7, simd: 1.5e8, simd32: 6e8, grid: 6e8, grid32: 6e8}
+  max_work: {baseline: 4e7, numpy: 2e7, simd: 1.5e8, simd32: 6e8, grid: 6e8, grid32: 6e8}
   # Smaller cells run on one thread only.
   min_threaded_work: 2e7
   fixed_density:
@@ -23,16 +23,16 @@ scaling:
     variants: [grid, grid32]
   accuracy: {n_p: 1024, n_iter: 10}
 
-# Density, speed and flow, from 0.1 to 4 people/m².
+# Density, speed and flow, from 0.1 to 5.4 people/m².
 crowd:
   scenario:
     walkway: {length: 50, width: 10}
     record_every: 2
-  n_p: [50, 150, 300, 500, 1000, 1500, 2000]
-  n_iter: 600
+  n_p: [50, 150, 300, 500, 1000, 1500, 2000, 2700]
+  n_iter: 500
   seeds: [0, 1, 2, 3]
   variant: grid
-  warm_up: 40
+  warm_up: 30
 
 # One run and one figure for each shipped name or scenario file.
 scenarios:

@@ -22,7 +22,7 @@ MAX_JOBS = 100_000
 DEFAULTS = SHIPPED.parent / "config.yaml"
 RESULTS = Path("results")
 
-_ROW_BYTES = 34  # four float64, which hardly compress, and the packed id and frame
+_ROW_BYTES = 32  # four float64, which hardly compress
 
 
 class Config(Section):

@@ -10,7 +10,7 @@ from sfm.spec.base import Count, KeyProblem, Number, Positive, Section
 from sfm.spec.job import VARIANTS
 from sfm.spec.study.walkway import Axis, Repeats, VariantName, check_variants
 
-PeerModel = Literal["social_force", "collision_free_speed", "collision_free_speed_v2"]
+PeerModel = Literal["social_force", "collision_free_speed"]
 
 
 class WalkwayGoal(Section):

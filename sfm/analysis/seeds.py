@@ -1,0 +1,44 @@
+"""Means over seeds, with 95 % confidence intervals. A stalled run is never averaged in."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+
+def over_seeds(table: pd.DataFrame, keys: list[str], values: list[str]) -> pd.DataFrame:
+    """For each group of `keys`: the number of seeds, and each value's mean with VALUE_low and VALUE_high.
+
+    The interval is Student's, since a bootstrap of a handful of seeds is far too narrow. One seed gives none.
+    """
+    groups = table[~table["stalled"]].groupby(keys)
+    pooled = groups.size().to_frame("seeds")
+    for value in values:
+        mean, half = groups[value].mean(), groups[value].sem() * stdtrit(groups[value].count() - 1, 0.975)
+        pooled = pooled.assign(**{value: mean, f"{value}_low": mean - half, f"{value}_high": mean + half})
+    return pooled.reset_index()
+
+
+def pooled_overviews(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """From the tables of all runs' `Overview`s, each with the columns n_p, seed and stalled."""
+    tracks = tables["tracks"]
+    # Tracks cannot be averaged, so one run stands for each n_p: the first that did not stall, if any.
+    shown = tables["runs"].sort_values("stalled", kind="stable").drop_duplicates("n_p")[["n_p", "seed"]]
+    moving = ["density", "speed", "forward_speed"]
+    return {
+        "runs": tables["runs"],
+        "diagram": over_seeds(tables["runs"], ["n_p"], [*moving, "flow"]),
+        "timeline": over_seeds(tables["timeline"], ["n_p", "time", "warm_up"], moving),
+        "profile": over_seeds(tables["profile"], ["n_p", "crowd", "y"], ["density", "speed"]),
+        "speeds": over_seeds(_with_empty_bins(tables["speeds"]), ["n_p", "speed"], ["probability_density"]),
+        "maps": over_seeds(tables["maps"], ["n_p", "x", "y", "cell"], ["density", "speed"]),
+        "tracks": tracks.merge(shown),
+    }
+
+
+def _with_empty_bins(speeds: pd.DataFrame) -> pd.DataFrame:
+    """A run's histogram ends at its fastest person; beyond that it counts as zero, not as missing."""
+    runs = speeds[["n_p", "seed", "stalled"]].drop_duplicates()
+    bins = pd.DataFrame({"speed": np.unique(speeds["speed"])})
+    return runs.merge(bins, how="cross").merge(speeds, how="left").fillna({"probability_density": 0.0})

@@ -1,0 +1,19 @@
+"""What a timing was taken on."""
+
+import json
+import os
+import platform
+
+from llvmlite.binding import get_host_cpu_name
+
+from sfm.tables.provenance import versions
+
+
+def machine_columns() -> dict[str, str]:
+    """Columns for every row of timings. Rows that differ in `machine` are never pooled."""
+    return {
+        "machine": f"{get_host_cpu_name()} ({platform.machine()}), {os.cpu_count()} cores",
+        "host": platform.node(),
+        "system": platform.platform(),
+        "versions": json.dumps(versions()),
+    }

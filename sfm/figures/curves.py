@@ -1,0 +1,59 @@
+"""Lines with intervals, and what goes with them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from sfm.figures.style import PALETTE, REFERENCE
+
+Colours = Mapping[str, Any]  # by the value of a table's column `series`, in the order of the legend
+
+LABELS = {
+    "time": "time (s)",
+    "density": "density (people/m²)",
+    "speed": "speed (m/s)",
+    "forward_speed": "forward speed (m/s)",
+    "flow": "specific flow (people/(m s))",
+    "probability_density": "probability density (s/m)",
+    "x": "x (m)",
+    "y": "y (m)",
+}
+
+
+def curves(axes: Axes, table: pd.DataFrame, x: str, y: str, colours: Colours, **line: Any) -> None:
+    """One line for each series, in a band from Y_low to Y_high where the table has those columns."""
+    if table[y].isna().all():
+        say_empty(axes, "nothing to show")
+    for series, rows in table.sort_values(x).groupby("series"):
+        style = {"color": colours[series], "marker": "o" if len(rows) == 1 else None} | line
+        # Drawn as they are, since seaborn would join a line across the gaps where nobody was.
+        axes.plot(rows[x], rows[y], **style)
+        if f"{y}_low" in rows:
+            axes.fill_between(
+                rows[x], rows[f"{y}_low"], rows[f"{y}_high"], color=colours[series], alpha=0.2, lw=0
+            )
+    axes.set(xlabel=LABELS.get(x, x), ylabel=LABELS.get(y, y))
+
+
+def ordered_colours(labels: list[str]) -> Colours:
+    """Dark to light, for series that rise with a quantity."""
+    return dict(zip(labels, colormaps["viridis"](np.linspace(0, 0.85, len(labels))), strict=True))
+
+
+def legend(figure: Figure, colours: Colours) -> None:
+    shown = list(colours)[: len(PALETTE)]
+    title = f"The first {len(shown)} of {len(colours)}" if len(shown) < len(colours) else None
+    if shown:
+        handles = [Line2D([], [], color=colours[label], lw=2) for label in shown]
+        labels = [label if len(label) <= 30 else f"{label[:29]}…" for label in shown]
+        figure.legend(handles, labels, title=title, loc="outside right center")
+
+
+def say_empty(axes: Axes, why: str) -> None:
+    axes.text(0.5, 0.5, why, transform=axes.transAxes, ha="center", va="center", color=REFERENCE, wrap=True)

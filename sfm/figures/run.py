@@ -1,0 +1,126 @@
+"""The figures of one run, on the walkway or in a floor plan."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import seaborn
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from sfm.analysis.outcomes import head_counts
+from sfm.analysis.overview import EVERYONE, overview, tracks_of
+from sfm.errors import InputError
+from sfm.figures import overview as draw
+from sfm.figures.curves import LABELS, legend
+from sfm.figures.plan import draw_floor, draw_places
+from sfm.figures.style import PALETTE, REFERENCE, new_figure
+from sfm.scene.scene import Place
+from sfm.tables.store import read_json
+from sfm.tables.trajectory import Trajectory, open_trajectory
+
+_WALKWAY_WARM_UP = 0.2  # of the run: people start at random, some of them on top of each other
+_EVENTS = {
+    "due": ("due", REFERENCE, ":"),
+    "entered": ("entered", PALETTE[3], "--"),
+    "left": ("arrived", PALETTE[6], "-"),
+}
+
+
+def figures(folder: Path, warm_up: float | None = None) -> Iterator[tuple[str, Figure]]:
+    """Every figure that suits the run, with its name."""
+    run, summary = _open(folder)
+    if warm_up is None:
+        warm_up = _WALKWAY_WARM_UP * max(len(run.frames) - 1, 0) / run.frame_rate if run.period else 0
+    tables = overview(run, warm_up)
+    single = {EVERYONE: PALETTE[0]}
+    drawn = {
+        "trajectories": _story(run, summary, tables.tracks, "Trajectories"),
+        "over_time": draw.over_time(tables.timeline.assign(series=EVERYONE), single),
+        "maps": _maps(run, tables.maps),
+        "speed_distribution": draw.speed_distribution(tables.speeds.assign(series=EVERYONE), single),
+    }
+    if run.period:
+        profile = tables.profile.assign(series=tables.profile["crowd"])
+        colours = {**draw.crowd_colours(profile["crowd"]), EVERYONE: REFERENCE}
+        drawn["across_walkway"] = draw.across_walkway(profile, colours)
+    for name, figure in drawn.items():
+        if name != "trajectories":
+            note = f"Means leave out the first {warm_up:.3g} s. " if warm_up else ""
+            figure.supxlabel(note + _ending(summary), x=0.995, ha="right", size=7, color=REFERENCE)
+        yield name, figure
+
+
+def story(folder: Path, title: str) -> Figure:
+    """The floor with people's trajectories and, where there are exits, their arrivals over time."""
+    run, summary = _open(folder)
+    return _story(run, summary, tracks_of(run), title)
+
+
+def _open(folder: Path) -> tuple[Trajectory, dict[str, Any]]:
+    for name in ("summary.json", "trajectory.parquet", "people.parquet"):
+        if not (folder / name).is_file():
+            raise InputError(f"{folder}: should be the folder of a run, but holds no {name}")
+    return open_trajectory(folder), read_json(folder / "summary.json")
+
+
+def _ending(summary: dict[str, Any]) -> str:
+    status = {"stalled": "STALLED after", "time_limit": "Time limit reached at"}.get(
+        summary["status"], "Finished in"
+    )
+    return f"{status} {summary['simulated_seconds']:.5g} s."
+
+
+def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title: str) -> Figure:
+    assert run.people is not None
+    width, height = draw.panel_size(run.walkable)
+    if run.period:
+        figure, floor = new_figure(size=(width + 2.3, height + 1.3))
+        span = f"From {tracks['time'].min():g} to {tracks['time'].max():g} s. " if len(tracks) else ""
+    else:
+        size = (max(width, 5) + 2.3, height + 3.9)
+        figure, (floor, arrivals) = new_figure(2, size=size, height_ratios=(height, 2))
+        _draw_arrivals(arrivals, head_counts(run.people, summary["simulated_seconds"]))
+        span = f"{summary['arrived']:,} of {summary['demanded']:,} arrived. "
+    colours = draw.crowd_colours(run.people["crowd"].astype(str))
+    _draw_floor(floor, run)
+    exits = run.facts["scenario"].get("exits", {})
+    places = run.facts["places"].items()
+    draw_places(floor, tuple(Place(name, shapely.from_wkt(wkt), name in exits) for name, wkt in places))
+    draw.draw_tracks(floor, tracks, colours, run.period)
+    legend(figure, colours)
+    drawn = tracks["id"].nunique()
+    sample = f" {drawn} tracks of {len(run.ids):,} are drawn." if drawn < len(run.ids) else ""
+    figure.suptitle(title)
+    floor.set_title(span + _ending(summary) + sample, size=9)
+    return figure
+
+
+def _draw_arrivals(axes: Axes, counts: pd.DataFrame) -> None:
+    for event, (label, colour, dashes) in _EVENTS.items():
+        rows = counts[counts["event"] == event]
+        style = {"drawstyle": "steps-post", "color": colour, "ls": dashes, "label": label}
+        seaborn.lineplot(rows, x="time", y="people", estimator=None, ax=axes, **style)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(xlabel=LABELS["time"], ylabel="people so far", xlim=(0, None))
+    axes.set_ylim(0, 1.05 * max(counts["people"].max(), 1))
+
+
+def _maps(run: Trajectory, cells: pd.DataFrame) -> Figure:
+    width, height = draw.panel_size(run.walkable, tallest=4)
+    figure, panels = new_figure(2, size=(width + 2, 2 * height + 1.6))
+    for axes, value in zip(panels, ("density", "speed"), strict=True):
+        draw.draw_map(axes, cells, value)
+        _draw_floor(axes, run)
+        axes.set_title(f"Mean {value}")
+    return figure
+
+
+def _draw_floor(axes: Axes, run: Trajectory) -> None:
+    if run.period:
+        draw.frame_walkway(axes, run.period, run.bounds[3])
+    else:
+        draw_floor(axes, run.walkable)

@@ -1,0 +1,19 @@
+"""Pool the runs of the crowd study over their seeds."""
+
+from sfm.analysis.seeds import pooled_overviews
+from sfm.jobs.request import Request, serve
+from sfm.tables.gathered import read_all
+from sfm.tables.store import write_table
+
+
+def main(request: Request) -> None:
+    tables = {path.stem: path.name for path in request.inputs}
+    pooled = pooled_overviews({name: read_all(request.inputs_named(file)) for name, file in tables.items()})
+    for name, table in pooled.items():
+        write_table(request.output(f"{name}.parquet"), table, request.facts)
+    for run in pooled["runs"].query("stalled").itertuples():
+        print(f"n_p = {run.n_p}, seed {run.seed} stalled, and is left out of the means")
+
+
+if __name__ == "__main__":
+    serve(main)

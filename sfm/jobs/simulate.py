@@ -1,0 +1,15 @@
+"""Run one simulation into its folder."""
+
+from sfm.api.runs import run
+from sfm.jobs.request import Request, serve
+from sfm.spec.job import Job
+
+
+def main(request: Request) -> None:
+    job = Job(**request.jobs[0])
+    folder = request.output("trajectory.parquet").parent
+    run(job.scenario, variant=job.variant, threads=job.threads, seed=job.seed, out=folder)
+
+
+if __name__ == "__main__":
+    serve(main)
