@@ -22,6 +22,7 @@ SAME_LINE = 0.375  # m: people nearer than this sideways walk in one line (1.5 b
 COLUMNS = ("lane_count", "lane_order", "shuffled_lane_count", "shuffled_lane_order")
 
 _BINS_PER_SMOOTHING = 4
+_LEAST_LANE = 1.01  # people
 _LEAST_MOVE = 0.2  # m; someone who gets no further has no direction
 _LEAST_MINORITY = 0.1
 _LEAST_ALIGNMENT = 0.6  # mean of cos 2θ about the axis: 1 if all walk along it, 0 at a crossing
@@ -139,9 +140,10 @@ def _count(across: np.ndarray, slab: np.ndarray, signs: np.ndarray, smoothing: f
     gaps = np.minimum(np.diff(across, prepend=across[0]) / smoothing, 10)
     bins = np.rint(np.cumsum(gaps) * _BINS_PER_SMOOTHING).astype(int)
     profile = gaussian_filter1d(np.bincount(bins, signs), _BINS_PER_SMOOTHING, mode="constant")[bins]
-    decided = np.abs(profile) > 1e-12
+    # A lane is more than one walker: the profile must exceed the peak of a single mark.
+    decided = np.abs(profile) * _BINS_PER_SMOOTHING * math.sqrt(math.tau) > _LEAST_LANE
     changes = (np.diff(np.sign(profile[decided])) != 0) & (np.diff(slab[decided]) == 0)
-    return 1 + changes.sum() / (slab[-1] + 1)
+    return (len(np.unique(slab[decided])) + changes.sum()) / (slab[-1] + 1)
 
 
 def _order(across: np.ndarray, signs: np.ndarray) -> float:

@@ -90,6 +90,8 @@ class _Survey:
         self.notes: list[str] = []
         if trajectory.status == "stalled":
             self.notes.append("the run stalled, so these figures include people who were stuck")
+        if not trajectory.rows:
+            self.notes.append("the trajectory has no rows: nobody walked, or record_every was 0")
 
     def place(self, areas: Shapes, lines: Shapes, cell: float | None) -> None:
         trajectory, window, extras = self.trajectory, self.window, self.extras

@@ -15,10 +15,12 @@ from sfm.analysis.areas import frames_and_times
 from sfm.analysis.motion import SPEED_STEP, Motion, Window, each_second, feed, motions, window_of
 from sfm.analysis.regions import laps_under, repeated
 from sfm.errors import InputError
+from sfm.tables.lazy_pedpy import import_pedpy
 from sfm.tables.shapes import Shape, area_of
 from sfm.tables.trajectory import Reading, Source, Trajectory, open_trajectory
 
 _ROWS_AT_ONCE = 50_000
+_NUDGES = (0, 1e-7, 1e-6, 1e-5)  # m
 _FIRST_MARGIN = 4.0  # m around an area; widened until those beyond it cannot matter
 
 
@@ -100,23 +102,38 @@ class _Floor:
 
     def cells(self, people: _People) -> tuple[np.ndarray, np.ndarray]:
         """Each person's cell, and how many share it."""
-        import pedpy
-
         spots = np.column_stack([people.frame, np.rint(people.x * 1e6), np.rint(people.y * 1e6)])
         _, first, spot, sharing = np.unique(
             spots, axis=0, return_index=True, return_inverse=True, return_counts=True
         )
-        sites = pd.DataFrame({"id": np.arange(len(first)), "frame": people.frame[first]})
-        sites = sites.assign(x=people.x[first], y=people.y[first])
+        frame, x, y = people.frame[first], people.x[first], people.y[first]
         cells = np.empty(len(first), object)
         for room in self._rooms:
-            if len(here := sites[shapely.intersects_xy(room, sites["x"], sites["y"])]):
-                found = pedpy.compute_individual_voronoi_polygons(
-                    traj_data=pedpy.TrajectoryData(data=here, frame_rate=1.0),
-                    walkable_area=pedpy.WalkableArea(room),
-                )
-                cells[found["id"].to_numpy()] = found["polygon"].to_numpy()
+            if (here := shapely.intersects_xy(room, x, y)).any():
+                cells[here] = _cells_in(room, frame[here], x[here], y[here])
         return cells[spot], sharing[spot]
+
+
+def _cells_in(room: shapely.Polygon, frame: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """GEOS can fail where four people stand on a circle, as in a lattice; a nudge cures that."""
+    pedpy = import_pedpy()
+    for nudge in _NUDGES:
+        dx, dy = np.random.default_rng(0).uniform(-nudge, nudge, (2, len(x)))
+        stays = shapely.contains_xy(room, x + dx, y + dy)
+        sites = pd.DataFrame(
+            {"id": np.arange(len(x)), "frame": frame, "x": x + dx * stays, "y": y + dy * stays}
+        )
+        try:
+            found = pedpy.compute_individual_voronoi_polygons(
+                traj_data=pedpy.TrajectoryData(sites, frame_rate=1.0), walkable_area=pedpy.WalkableArea(room)
+            )
+        except (shapely.errors.GEOSException, pedpy.PedPyValueError):
+            continue
+        if (1 / found["density"]).groupby(found["frame"]).sum().max() <= room.area * (1 + 1e-9):
+            return found.sort_values("id")["polygon"].to_numpy()
+    raise InputError(
+        f"no Voronoi cells could be built in frames {frame.min()}:{frame.max()}; use --skip voronoi"
+    )
 
 
 class VoronoiMeter:

@@ -13,6 +13,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.path import Path as Outline
 from matplotlib.ticker import MaxNLocator
 
 from sfm.analysis.measures import Analysis
@@ -124,10 +125,13 @@ def _lanes(analysis: Analysis) -> Figure:
     names = list(analysis.tables["lanes"]["area"].unique())
     for axes, column in zip(panels, ("lane_count", "lane_order"), strict=True):
         for rows, colour in _each(analysis.tables["lanes"], "area", names):
-            rows = _thinned(rows, column, f"shuffled_{column}")
+            rows = _thinned(
+                rows.select_dtypes("number").rolling(10, 1, center=True).mean(), column, f"shuffled_{column}"
+            )
             axes.plot(rows["time"], rows[f"shuffled_{column}"], ":", color=colour, lw=1, alpha=0.7)
             axes.plot(rows["time"], rows[column], color=colour)
     _from_zero(panels[0], "Lanes")
+    panels[0].set_title("Running means over 10 s", loc="left")
     panels[1].set(xlabel=_TIME, ylabel="Lane order", ylim=(0, 1.05))
     _legend(figure, names, {"Directions shuffled": Line2D([], [], ls=":", color=REFERENCE)})
     return figure
@@ -164,9 +168,10 @@ def _maps(analysis: Analysis) -> Figure:
     size = (
         (9, 3 * max(7.3 * aspect, 1.1) + 1.3)
         if stacked
-        else (3 * np.clip(4.5 / aspect, 1.2, 3) + 3.6, min(3 * aspect, 4.5) + 0.9)
+        else (3 * np.clip(4.5 / aspect, 1.2, 3) + 3.6, min(3 * aspect, 4.5) + 1.2)
     )
     figure, panels = new_figure(*((3, 1) if stacked else (1, 3)), size=size, sharex=True, sharey=True)
+    figure.set_layout_engine("compressed")
     density, speed = (table[key].to_numpy().reshape(-1, columns) for key in ("density", "speed"))
     density = np.where(density > 0, density, np.nan)
     levels = {
@@ -180,12 +185,22 @@ def _maps(analysis: Analysis) -> Figure:
     )
     for axes, (values, title, style) in zip(panels, layers, strict=True):
         image = axes.imshow(values, origin="lower", extent=extent, interpolation="nearest", **style)
+        if analysis.walkable is not None:
+            image.set_clip_path(_path(analysis.walkable), axes.transData)
         bar = figure.colorbar(image, ax=axes, aspect=12 if stacked else 25)
         axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
         _outline(axes, analysis)
     bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
     bar.minorticks_off()
     return figure
+
+
+def _path(area: shapely.Geometry) -> Outline:
+    # Holes must run against their outer ring to stay open.
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(area)))
+    return Outline.make_compound_path(
+        *(Outline(shapely.get_coordinates(ring), closed=True) for ring in rings)
+    )
 
 
 def _outline(axes: Axes, analysis: Analysis) -> None:

@@ -22,7 +22,8 @@ Columns = dict[str, np.ndarray]
 
 CHUNK_ROWS = 1 << 17
 _HEAD_LINES = 1000
-_COMMENT = ("#", "*", "%", "//")
+# A spreadsheet's error, such as #DIV/0! or #N/A, is no comment.
+_COMMENT = re.compile(r'[\s"]*(#(?![A-Z/0]+[!?]|N/?[AV]\b)|\*|%|//)')
 # None is any run of blanks. The comma comes last, since it may be a decimal mark.
 _SEPARATORS = (";", "|", "\t", None, ",")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
@@ -97,17 +98,18 @@ def find_layout(path: Path, is_header: Callable[[list[str]], bool]) -> Layout:
     separator = None
     commented = True
     for number, line in enumerate(head):
-        is_comment = line.lstrip('" \t').startswith(_COMMENT)
+        is_comment = bool(_COMMENT.match(line))
         # A header in a comment says nothing about how the rows are split.
         for candidate in () if is_comment else _SEPARATORS if commented else (separator, *_SEPARATORS):
             fields = _fields(line, candidate)
             numbers = [bool(_NUMBER.fullmatch(field)) for field in fields if field]
-            if sum(numbers) >= (2 if header else 3) and (all(numbers) or not commented):
+            # One bad field must not make a row pass for a title.
+            if sum(numbers) >= (3 if commented else 2) and (numbers.count(False) <= 1 or not commented):
                 return Layout(path, head[:number], header, candidate, fields)
         if found := _as_header(line, is_header):
             if commented or not is_comment:
                 (header, separator), commented = found, is_comment
-        elif not commented and not is_comment and re.search(r"\d", line):
+        elif not commented and not is_comment and _fields(line, separator):
             return Layout(path, head[:number], header, separator, _fields(line, separator))
     if header is None:
         raise InputError(f"{path}: holds no header and no rows of numbers")
@@ -124,6 +126,7 @@ def _as_header(line: str, is_header: Callable[[list[str]], bool]) -> tuple[list[
 
 
 def _fields(line: str, separator: str | None) -> list[str]:
+    line = line.replace("\N{MINUS SIGN}", "-")
     if separator is None:
         line, separator = line.strip().replace("\t", " "), " "
     fields = [
@@ -157,11 +160,7 @@ def _at_once(
         kinds[position] = "O" if name in text else "f8"
     if not lines[0].strip():
         return None
-    if (
-        layout.separator != ","
-        and not text
-        and "," in "".join(layout.first_row[p] for p in positions.values() if p < len(layout.first_row))
-    ):
+    if layout.separator != "," and not positions.keys() & text and "," in "".join(layout.first_row):
         # Swapped, not replaced, so that a point among decimal commas is still found out.
         lines = [line.translate(_SWAP_MARKS) for line in lines]
     try:
@@ -181,7 +180,7 @@ def _row_by_row(
     values: dict[str, list[float | str]] = {name: [] for name in positions}
     marks: dict[str, str] = {}
     for number, line in enumerate(lines, first_line):
-        fields = [] if line.lstrip().startswith(_COMMENT) else _fields(line, layout.separator)
+        fields = [] if _COMMENT.match(line) else _fields(line, layout.separator)
         if not fields or fields == layout.header:
             continue
         where = f"{layout.path}, row {number}"
@@ -193,8 +192,7 @@ def _row_by_row(
             if name in text:
                 values[name].append(field)
                 continue
-            digits = field.replace("\N{MINUS SIGN}", "-")
-            value = float(digits.replace(",", ".")) if _NUMBER.fullmatch(digits) else np.nan
+            value = float(field.replace(",", ".")) if _NUMBER.fullmatch(field) else np.nan
             if not np.isfinite(value):
                 raise InputError(f"{where}: {name} = {field!r}: should be a finite number")
             marks.update({mark: field for mark in ",." if mark in field})

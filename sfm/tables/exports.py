@@ -19,6 +19,7 @@ import shapely
 from sfm.errors import InputError
 from sfm.tables.atomic import replacing
 from sfm.tables.delimited import has_suffix
+from sfm.tables.lazy_pedpy import import_pedpy
 from sfm.tables.seam import Laps, person_numbers
 from sfm.tables.trajectory import Batch, Reading, Source, Trajectory, open_trajectory
 
@@ -70,8 +71,8 @@ def to_pedpy(
 ) -> tuple[pedpy.TrajectoryData, pedpy.WalkableArea | None]:
     """PedPy's trajectory and walkable area (None if unknown), with the seam handled as by `export`."""
     import pandas as pd
-    import pedpy
 
+    pedpy = import_pedpy()
     trajectory = open_trajectory(source, **reading).on_one_floor()
     parts = [pd.DataFrame(_positions(batch)) for batch in _batches(trajectory, keep_ids)]
     table = pd.concat(parts, ignore_index=True) if parts else trajectory.table()

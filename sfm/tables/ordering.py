@@ -44,13 +44,12 @@ def take_census(chunks: Chunks, clock: str) -> Census:
             continue
         rows += len(when)
         kept = [*kept, chunk] if kept is not None and rows <= ROWS_IN_MEMORY else None
-        if when[0] < latest or (when[1:] < when[:-1]).any():
-            in_order, when = False, np.sort(when)
+        in_order = in_order and when[0] >= latest and not (when[1:] < when[:-1]).any()
         latest = when[-1]
-        starts = np.concatenate([[0], np.flatnonzero(when[1:] != when[:-1]) + 1])
-        moments.append(when[starts])
-        counts.append(np.diff(starts, append=len(when)))
-        ids.append(_distinct(chunk["id"]))
+        distinct, often = _tally(when)
+        moments.append(distinct)
+        counts.append(often)
+        ids.append(_tally(chunk["id"])[0])
         if sum(map(len, ids + moments)) > 2 * merged + _BUCKET_ROWS:
             _merge(ids, moments, counts)
             merged = len(ids[0]) + len(moments[0])
@@ -60,14 +59,20 @@ def take_census(chunks: Chunks, clock: str) -> Census:
 
 def _merge(ids: list[np.ndarray], moments: list[np.ndarray], counts: list[np.ndarray]) -> None:
     distinct, which = np.unique(np.concatenate(moments), return_inverse=True)
-    ids[:] = [_distinct(np.concatenate(ids))]
+    ids[:] = [_tally(np.concatenate(ids))[0]]
     moments[:], counts[:] = [distinct], [np.bincount(which, np.concatenate(counts))]
 
 
-def _distinct(ids: np.ndarray) -> np.ndarray:
-    if not len(ids) or int(ids.max()) - int(low := ids.min()) > 8 * len(ids):
-        return np.unique(ids)
-    return np.flatnonzero(np.bincount(ids - low)) + low
+def _tally(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values and how often each occurs; by counting where that is quicker than sorting."""
+    if (
+        values.dtype.kind == "f"
+        or not len(values)
+        or int(values.max()) - int(low := values.min()) > 8 * len(values)
+    ):
+        return np.unique(values, return_counts=True)
+    counts = np.bincount(values - low if low else values)
+    return np.flatnonzero(counts) + low, counts[counts > 0]
 
 
 def in_frame_order(census: Census, source: str) -> Chunks:

@@ -19,7 +19,7 @@ from sfm.tables.delimited import CHUNK_ROWS, Columns, checked_numbers, has_suffi
 from sfm.tables.ordering import Chunks
 from sfm.tables.store import read_footer
 
-# The last names of the first five are those of Vadere and Viswalk.
+# The last names for id, time, x and y are those of Vadere and Viswalk.
 _ALIASES = {
     "id": "id ped_id pedid person person_id persid agent agent_id pedestrian_id track_id pedestrianid no",
     "frame": "frame fr frame_id frame_no frame_number",
@@ -39,7 +39,8 @@ _RATE = re.compile(
 )
 _LENGTH = r"(mm|cm|m|ft|feet|px|pixels?|(?:milli|centi)?met(?:er|re)s?)\b(?!/)"
 _STATED_UNIT = re.compile(
-    rf"(?:\bx\s*[/\[(]\s*|\bunits?\b\W+|(?:\b[xy]\b|coord|position|unit|values|^\W*).*?\bin\s+|coordcentx:.*\[){_LENGTH}",
+    r"(?:\bx\s*[/\[(]\s*|\bunits?\b\W+|coordcentx:.*\[|"
+    rf"(?:^\W*|(?:\b[xy]\b|coord|position|unit|values|data|trajector).*?)\bin\s+){_LENGTH}",
     re.IGNORECASE,
 )
 _TEXT = ("floor",)
@@ -137,7 +138,9 @@ def _text(path: Path, columns: Sequence[str] | None) -> Recording:
         header = ["id", "frame", "x", "y"]
     positions, unit, time_unit = _roles(header, str(path))
     roles = [_role(written)[0] for written in header]
-    stated = [unit, *(match[1] for line in layout.preamble for match in _STATED_UNIT.finditer(line))]
+    stated = (
+        [unit] if unit else [match[1] for line in layout.preamble for match in _STATED_UNIT.finditer(line)]
+    )
     if "unit" in roles[: len(layout.first_row)]:
         stated.append(layout.first_row[roles.index("unit")])
     rates = [match[1] or match[2] for line in layout.preamble for match in _RATE.finditer(line)]
@@ -147,7 +150,7 @@ def _text(path: Path, columns: Sequence[str] | None) -> Recording:
     return Recording(
         lambda: delimited.text_chunks(layout, positions, _TEXT),
         list(positions),
-        _only(path, "unit", [_unit_symbol(unit) for unit in stated if unit]) or ("m" if metric else None),
+        _only(path, "unit", [_unit_symbol(unit) for unit in stated]) or ("m" if metric else None),
         time_unit,
         _only(path, "frame rate", [_rate(path, rate.replace(",", ".")) for rate in rates]),
         footsteps=footsteps,

@@ -79,7 +79,8 @@ class Trajectory:
         import pandas as pd
 
         empty = {"id": np.empty(0, int), "frame": np.empty(0, int), "x": np.empty(0), "y": np.empty(0)}
-        return pd.DataFrame(joined(self._chunks()) if self.rows else empty)
+        columns = joined(self._chunks()) if self.rows else empty
+        return pd.DataFrame({name: columns[name] for name in Batch._fields if name in columns})
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
