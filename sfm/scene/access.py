@@ -26,7 +26,7 @@ class Journey(NamedTuple):
 def check_access(
     plan: Plan, edges: NDArray[np.void], journeys: Sequence[Journey], *, every_place: bool
 ) -> None:
-    """Everyone can reach a place of each stop. With `every_place`, so can someone each place that is named."""
+    """Everyone must reach a place of each stop. With `every_place`, each must be open to someone."""
     journeys = [journey for journey in journeys if journey.crowd.route and not journey.start.is_empty]
     if not journeys:
         return

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from sfm.compiler.jit import inlined, kernel
-from sfm.scene.outlines import polygons
+from sfm.scene.outlines import localised, polygons
 from sfm.scene.walls import EDGE, Walls, edges_near
 
 POINT_RADIUS = 0.2  # m; a person with no body is routed as one of this radius
@@ -22,7 +22,7 @@ _SLACK = 1e-6  # m
 _BAR = 1e-4  # m; half the thickness of the bar that closes a gap
 
 
-def too_narrow(width: NDArray[np.float64], radius: float) -> NDArray[np.bool_]:
+def too_narrow(width: NDArray[np.float64], radius: float | NDArray[np.float64]) -> NDArray[np.bool_]:
     """A gap exactly as wide as a body is closed to it too."""
     return width <= 2 * radius + _SLACK
 
@@ -50,7 +50,7 @@ def without_gaps(walkable: shapely.Geometry, gaps: NDArray[np.void]) -> shapely.
     # Two corners that face each other both report their gap.
     ends = np.unique(np.sort(np.round(ends, 7).view(complex), axis=1), axis=0).view(float)
     bars = shapely.buffer(shapely.linestrings(ends), _BAR, cap_style="square")
-    return polygons(walkable.difference(shapely.union_all(bars, grid_size=1e-8), grid_size=1e-8))
+    return localised(polygons(walkable.difference(shapely.union_all(bars))), (0.0, 0.0))
 
 
 @inlined
@@ -84,7 +84,7 @@ def _survey(walls: Walls, passable: float, closed: float, corners: NDArray, gaps
             faces = (
                 min(dx * corner.before_tx + dy * corner.before_ty, -dx * corner.tx - dy * corner.ty) > -_SLACK
             )
-            if width > passable and (faces or dx * out_x + dy * out_y > 0.7 * width * out):
+            if width > passable and (faces or dx * out_x + dy * out_y > 0.5 * width * out):
                 corner.room = min(corner.room, width)
             # The far end of a gap is inside an edge, or is a corner that faces back. An edge's end is the
             # next one's start, and is judged there.

@@ -1,13 +1,13 @@
 """Floor plans from DXF drawings, with the layer names that JuPedSim uses."""
 
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import ezdxf.path
-import ezdxf.units
 import numpy as np
 import shapely
 from ezdxf.filemanagement import readfile
@@ -18,6 +18,7 @@ from sfm.scene.outlines import PlanError, checked, parts, position
 
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 
+_HEADER_UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m"}  # by $INSUNITS
 _ROLES = {
     "walkable": r"walkable[-_ ]?area|walkable",
     "obstacle": "obstacles?",
@@ -47,16 +48,15 @@ def read_drawing(path: str, units: str | None) -> Drawing:
     """The visible layers of a drawing's model space. `units` overrides what its header says."""
     try:
         document = readfile(path)
-    except (OSError, DXFError, ValueError, StopIteration) as error:
+    except (OSError, DXFError, ValueError, LookupError, StopIteration, struct.error) as error:
         problem = getattr(error, "strerror", None) or f"is not a readable DXF file. {error}"
         raise InputError(f"walkable = {path!r}: {problem}") from None
     # ezdxf gives a drawing with no header its own default of metres, which would be a guess.
     if units is None and (not document.units or document.dxfversion <= "AC1009"):
         raise InputError(f"{path}: does not say its units; add 'units:' with one of {', '.join(METRES)}")
-    try:
-        scale = METRES[units] if units else ezdxf.units.conversion_factor(document.units, ezdxf.units.M)
-    except (TypeError, ValueError, IndexError):
-        raise InputError(f"{path}: $INSUNITS = {document.units} is not supported; add 'units:'") from None
+    if units is None and document.units not in _HEADER_UNITS:
+        raise InputError(f"{path}: $INSUNITS = {document.units} is no unit for a plan; add 'units:'")
+    scale = METRES[units or _HEADER_UNITS[document.units]]
 
     hidden = {layer.dxf.name.lower() for layer in document.layers if layer.is_off() or layer.is_frozen()}
     strokes: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -64,7 +64,7 @@ def read_drawing(path: str, units: str | None) -> Drawing:
         for count, (layer, entity) in enumerate(_entities(document.modelspace(), "0", hidden, 0)):
             if count > _MAX_ENTITIES:
                 raise DXFError(f"holds more than the limit of {_MAX_ENTITIES:,} entities")
-            if _role(layer):
+            if _role(layer)[0]:
                 strokes[layer] += [points * scale for points in _strokes(entity, _SAG / scale)]
     except DXFError as error:
         raise InputError(f"{path}: {error}") from None
@@ -84,12 +84,12 @@ def read_drawing(path: str, units: str | None) -> Drawing:
     )
 
 
-def _role(layer: str) -> Any:
-    """What a layer holds and the name that follows, as in `jps-exits-north`; None for other layers."""
+def _role(layer: str) -> tuple[str, str]:
+    """What a layer holds and the name that follows, as in `jps-exits-north`; empty for other layers."""
     for role, pattern in _ROLES.items():
         if match := re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])[-_ ]*(.*)", layer, re.IGNORECASE):
             return role, match[1]
-    return None
+    return "", ""
 
 
 def _entities(entities: Iterable[Any], outer: str, hidden: set[str], depth: int) -> Iterator[tuple[str, Any]]:
@@ -132,7 +132,8 @@ def _shapes(strokes: list[np.ndarray], label: str, closed: bool) -> list[shapely
     end, other = shapely.STRtree(ends).query(ends, "dwithin", _SNAP)
     first = np.arange(len(ends))
     np.minimum.at(first, end, other)
-    rings, loose = [], {}
+    rings = []
+    loose: dict[shapely.LineString, None] = {}
     for line, (start, stop) in zip(lines, first.reshape(-1, 2), strict=True):
         line = shapely.LineString([ends[start].coords[0], *line.coords[1:-1], ends[stop].coords[0]])
         if (abs(np.subtract(line.coords[0], line.coords[-1])) < _SNAP).all():
@@ -154,7 +155,9 @@ def _shapes(strokes: list[np.ndarray], label: str, closed: bool) -> list[shapely
 
 def _with_holes(outlines: list[shapely.Geometry]) -> list[shapely.Geometry]:
     """An outline inside another is a hole in it, and one inside a hole is floor again."""
-    outer, inner = shapely.STRtree(outlines).query(outlines, "contains_properly")
+    pairs, sizes = shapely.STRtree(outlines).query(outlines, "contains"), shapely.area(outlines)
+    # A hatch that fills an outline is a copy of it, and no hole.
+    outer, inner = pairs[:, sizes[pairs[1]] < 0.99 * sizes[pairs[0]]]
     depth = np.bincount(inner, minlength=len(outlines))
     shapes = np.array(outlines, dtype=object)
     return [

@@ -3,7 +3,7 @@
 A way runs straight to a source: a point of the goal, or a corner whose own way is known. Each source shines
 a bundle of rays that walls cut into windows. A triangle lists the windows that cross it, so the way from a
 point is the best among the few windows that hold it. Corners shine in Dijkstra's order, and a window ends
-where a vertex beside it offers all of it a shorter way (the filter of Xin and Wang, 2009).
+where the way of a vertex beside it is the shorter one, since shortest ways never cross.
 """
 
 import math
@@ -37,6 +37,7 @@ WINDOW = np.dtype([("low", "f8"), ("high", "f8"), ("source", "i4"), ("triangle",
 _WIDER = 1e-9  # rays this close to a window are in it
 _THINNEST = 1e-12
 _SHORTER = 1e-7  # m; ways that differ by less are equally long
+_CLEARLY = 1e-5  # m by which a way must be shorter to end a window
 
 
 @inlined
@@ -76,10 +77,10 @@ class Flood:
         self.walls = np.zeros((len(mesh.vertices), 4))
         self.walls[vertex[wall], :2], self.walls[np.roll(vertex, -1, axis=1)[wall], 2:] = along, along
         self.walls[self.walls[:, 2] * self.walls[:, 1] - self.walls[:, 3] * self.walls[:, 0] >= 0] = 0
-        self.windows = np.zeros(8 * triangles, WINDOW)
+        self.windows = np.zeros(64 * triangles, WINDOW)
 
     def from_goal(self, goal: shapely.Geometry) -> tuple[NDArray[np.void], NDArray[np.void]]:
-        """The sources, and their windows in order of triangle."""
+        """The sources and their windows. The next flood overwrites the windows."""
         if goal.is_empty:
             return np.zeros(0, SOURCE), np.zeros(0, WINDOW)
         shining, seeds = self._seeds(goal)
@@ -90,12 +91,10 @@ class Flood:
             sources["x"][:vertices], sources["y"][:vertices] = self.mesh.vertices.T
             sources["metres"][:vertices] = np.inf
             queue = np.full((2 << (vertices - 1).bit_length(), 2), np.inf)
-            self.windows[: len(seeds)] = seeds[: len(self.windows)]
             arrays = (self.mesh.triangles, self.walls, self.fan, self.fan_starts, sources, queue)
-            count = _flood(*arrays, self.windows, len(seeds)) if len(seeds) < len(self.windows) else -1
+            count = _flood(*arrays, seeds, self.windows)
             if count >= 0:
-                windows = self.windows[:count]
-                return sources, windows[np.argsort(windows["triangle"], kind="stable")]
+                return sources, self.windows[:count]
             self.windows = np.zeros(4 * len(self.windows), WINDOW)
 
     def _seeds(self, goal: shapely.Geometry) -> tuple[NDArray[np.void], NDArray[np.void]]:
@@ -142,28 +141,42 @@ def _flood(
     fan_starts: NDArray,
     sources: NDArray,
     queue: NDArray,
+    seeds: NDArray,
     windows: NDArray,
-    count: int,
 ) -> int:
-    """Extend the first `count` windows to all; returns how many there are, or -1 when they do not fit."""
-    done = 0
-    while True:
-        while done < count:
-            if count + 3 > len(windows):
-                return -1
-            count = _cross_triangle(triangles, walls, sources, queue, windows, done, count)
-            done += 1
-        if queue[1, 0] == np.inf:
-            return count
-        vertex = int(queue[1, 1])
-        _enqueue(queue, vertex, np.inf)
-        if _cast_shadow(sources, walls, vertex):
-            for triangle in fan[fan_starts[vertex] : fan_starts[vertex + 1]]:
-                if count == len(windows):
+    """Fill `windows`, and return how many there are, or -1 when they do not fit."""
+    # The first flood finds each vertex's way. Knowing them all, the second leaves far fewer windows.
+    for _ in range(2):
+        if len(seeds) > len(windows):
+            return -1
+        done, count = 0, len(seeds)
+        for at in range(count):
+            windows[at] = seeds[at]
+        for vertex in range(len(walls)):
+            if _juts_out(walls, vertex) and sources[vertex].metres < np.inf:
+                _enqueue(queue, vertex, sources[vertex].metres)
+        while done < count or queue[1, 0] < np.inf:
+            if done < count:
+                if count + 3 > len(windows):
                     return -1
-                window = windows[count]
-                window.low, window.high, window.source, window.triangle = -1.0, 1.0, vertex, triangle
-                count += 1
+                count = _cross_triangle(triangles, walls, sources, queue, windows, done, count)
+                done += 1
+                continue
+            vertex = int(queue[1, 1])
+            _enqueue(queue, vertex, np.inf)
+            if _cast_shadow(sources, walls, vertex):
+                for at in range(fan_starts[vertex], fan_starts[vertex + 1]):
+                    if count == len(windows):
+                        return -1
+                    window = windows[count]
+                    window.low, window.high, window.source, window.triangle = -1.0, 1.0, vertex, fan[at]
+                    count += 1
+    return count
+
+
+@inlined
+def _juts_out(walls: NDArray, vertex: int) -> bool:
+    return walls[vertex, 0] != 0 or walls[vertex, 1] != 0
 
 
 @inlined
@@ -171,7 +184,6 @@ def _cast_shadow(sources: NDArray, walls: NDArray, vertex: int) -> bool:
     """Turn a corner's rays to the half plane that it shades from its parent, unless it is met head on."""
     source = sources[vertex]
     dx, dy, length = toward(sources[source.parent], source.x, source.y)
-    source.onward_x, source.onward_y = source.x + dx, source.y + dy
     dx, dy = dx / length, dy / length
     leaving = dx * walls[vertex, 1] - dy * walls[vertex, 0]
     arriving = dy * walls[vertex, 2] - dx * walls[vertex, 3]
@@ -198,10 +210,12 @@ def _cross_triangle(
         right, left = sources[vertex], sources[triangle.vertex[(k + 1) % 3]]
         low = ray_through(source, right.x, right.y)
         if window.low - _WIDER <= low <= window.high + _WIDER:
-            metres = source.metres + toward(source, right.x, right.y)[2]
+            dx, dy, length = toward(source, right.x, right.y)
+            metres = source.metres + length
             if metres < right.metres - _SHORTER:
                 right.metres, right.parent = metres, window.source
-                if walls[vertex, 0] != 0 or walls[vertex, 1] != 0:
+                right.onward_x, right.onward_y = right.x + dx, right.y + dy
+                if _juts_out(walls, vertex):
                     _enqueue(queue, vertex, metres)
 
         normal_x, normal_y = triangle.normal[k, 0], triangle.normal[k, 1]
@@ -214,9 +228,11 @@ def _cross_triangle(
         low, high = max(low, window.low), min(high, window.high)
         if high - low < _THINNEST:
             continue
-        if _beaten(source, high, normal_x, normal_y, inside, right):
+        low = _trimmed(source, low, high, normal_x, normal_y, inside, right)
+        if high - low < _THINNEST:
             continue
-        if _beaten(source, low, normal_x, normal_y, inside, left):
+        high = _trimmed(source, high, low, normal_x, normal_y, inside, left)
+        if high - low < _THINNEST:
             continue
         passed = windows[count]
         passed.low, passed.high, passed.source, passed.triangle = low, high, window.source, triangle.beyond[k]
@@ -225,20 +241,53 @@ def _cross_triangle(
 
 
 @inlined
-def _beaten(
-    source: np.record, ray: float, normal_x: float, normal_y: float, inside: float, rival: np.record
-) -> bool:
-    """Whether the way by a vertex is the shorter one from where a ray meets that vertex's side."""
-    x, y, dx, dy = source.x, source.y, source.axis_x, source.axis_y
+def _ray(source: np.record, ray: float) -> tuple[float, float, float, float]:
+    """Where a ray starts, and a vector along it."""
+    dx, dy = source.axis_x, source.axis_y
     if source.parallel:
-        x, y = x - ray * dy, y + ray * dx
-        inside += ray * (normal_y * dx - normal_x * dy)
-    else:
-        dx, dy = (1 - abs(ray)) * dx - ray * dy, (1 - abs(ray)) * dy + ray * dx
-    run = -inside / (normal_x * dx + normal_y * dy)
+        return source.x - ray * dy, source.y + ray * dx, dx, dy
+    return source.x, source.y, (1 - abs(ray)) * dx - ray * dy, (1 - abs(ray)) * dy + ray * dx
+
+
+@outlined
+def _trimmed(
+    source: np.record,
+    near: float,
+    far: float,
+    normal_x: float,
+    normal_y: float,
+    inside: float,
+    rival: np.record,
+) -> float:
+    """A window's bound `near`, moved towards `far` past the rays to which the vertex `rival` is a short cut.
+
+    Along any line that leads away from the rival's goal, its way lengthens as fast as a way can, so one test
+    at the worst point settles a whole range of rays.
+    """
+    if rival.metres == np.inf:
+        return near
+    # The line along the triangle's side.
+    x, y, dx, dy = _ray(source, far)
+    run = -(inside + normal_x * (x - source.x) + normal_y * (y - source.y)) / (normal_x * dx + normal_y * dy)
     x, y = x + run * dx - rival.x, y + run * dy - rival.y
     own = source.metres + abs(run) * math.sqrt(dx * dx + dy * dy)
-    return rival.metres + math.sqrt(x * x + y * y) < own - 1e-5
+    if rival.metres + math.sqrt(x * x + y * y) < own - _CLEARLY:
+        return far
+
+    # The first leg of the rival's own way, where the rays cross it before they reach the side.
+    x, y, dx, dy = _ray(source, near)
+    leg_x, leg_y = rival.onward_x - rival.x, rival.onward_y - rival.y
+    slant = dx * leg_y - dy * leg_x
+    if slant * (far - near) <= 0 or normal_x * leg_x + normal_y * leg_y <= 0:
+        return near
+    x, y = rival.x - x, rival.y - y
+    run, along = (x * leg_y - y * leg_x) / slant, (x * dy - y * dx) / slant
+    own = source.metres + run * math.sqrt(dx * dx + dy * dy)
+    rivals = rival.metres - along * math.sqrt(leg_x * leg_x + leg_y * leg_y)
+    if not (run > 0 and -1e-9 < along < 1 - 1e-9 and rivals < own - _CLEARLY):
+        return near
+    end = ray_through(source, rival.onward_x, rival.onward_y)
+    return end if (end - near) * (far - end) >= 0 else far if abs(end - near) > _WIDER else near
 
 
 @outlined

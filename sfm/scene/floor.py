@@ -35,50 +35,35 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     scene = empty_floor(plan, scenario)
     crowds, rosters, journeys, pens = [], [], [], {}
     for index, crowd in enumerate(scenario.crowds):
-        key = f"crowds.{crowd.name}"
         route = route_of(crowd, plan)
         people = crowd_roster(crowd, scenario, seed)
         people["crowd"] = index
-        radius = largest_radius(crowd, scenario)
-        spots = np.zeros((0, 2))
         if crowd.positions is not None:
             points = _given_positions(crowd, plan)
             start = shapely.multipoints(points)
         else:
-            start = start_area(crowd, plan)
-            if start.intersection(plan.walkable).area == 0:
-                raise plan.fault(f"{key}.area", "lies outside the walkable area, at {}", start)
-            smallest = crowd.radius.bounds[0] if crowd.radius and body_radius(scenario) else radius
-            pen = Pen(start, plan.walkable, (smallest, radius))
+            pens[index] = _pen(crowd, scenario, plan)
             heading = plan.places[route[0][0]].area if route else plan.walkable
-            entering = crowd.rate is not None or crowd.timetable is not None
-            count = int(np.clip(round(_SPOTS_PER_M2 * start.area, 3), *_SPOTS)) if entering else len(people)
-            if not entering:
-                _check_room(crowd, people["radius"], pen, plan)
-                pens[index] = pen
-            points = pen.scatter(
-                np.full(count, radius), heading.centroid, stream(seed, crowd.name, "position")
-            )
-            if points is None:
-                raise plan.fault(
-                    f"{key}.area", f"a body {2 * radius:.3g} m wide fits nowhere in it, at {{}}", start
-                )
-            spots = points if entering else spots
-        if not len(spots):
+            points = _scattered(crowd, people["radius"], pens[index], heading.centroid, plan, seed)
+            start = pens[index].area
+        if not crowd.trickles:
             people["x"], people["y"] = points.T
-        # A crowd of bodies that is there from the start gets going from rest; so does anyone who waits.
-        resting = (people["delay"] > 0) | (people["radius"] > 0) & (not len(spots))
+        # Bodies that appear all at once get going from rest; so does anyone who waits.
+        resting = (people["delay"] > 0) | (people["radius"] > 0) & (not crowd.trickles)
         people["vx"][resting] = people["vy"][resting] = 0.0
+        spots = points if crowd.trickles else np.zeros((0, 2))
         crowds.append(CrowdPlan(crowd.name, route, crowd.choose == "quickest", spots))
-        journeys.append(Journey(crowds[-1], start, radius))
+        journeys.append(Journey(crowds[-1], start, largest_radius(crowd, scenario)))
         rosters.append(people)
 
     check_access(plan, scene.edges, journeys, every_place=True)
     roster = np.concatenate([scene.roster, *rosters])
-    if body_radius(scenario):
-        placed = ~np.isnan(roster["x"])
-        for due in np.unique(roster["due"][placed]):
-            _separate(roster, np.flatnonzero(placed & (roster["due"] == due)), pens, scenario.crowds, plan)
+    placed = ~np.isnan(roster["x"]) & (roster["radius"] > 0)
+    for due in np.unique(roster["due"][placed]):
+        # Of those who came earlier, only the ones who stand still are sure to be in the way.
+        present = (roster["due"] == due) | (roster["due"] < due) & (roster["desired_speed"] == 0)
+        loose = {index: pen for index, pen in pens.items() if scenario.crowds[index].start == due}
+        _separate(roster, np.flatnonzero(placed & present), loose, scenario.crowds, plan)
     # With no route, a person's goal is where they stand.
     for index, crowd_plan in enumerate(crowds):
         if not crowd_plan.route:
@@ -135,11 +120,30 @@ def _given_positions(crowd: Crowd, plan: Plan) -> Floats:
     return points
 
 
-def _check_room(crowd: Crowd, radii: Floats, pen: Pen, plan: Plan) -> None:
-    covered = np.pi * np.square(radii).sum()
+def _pen(crowd: Crowd, scenario: Scenario, plan: Plan) -> Pen:
+    area = start_area(crowd, plan)
+    if area.intersection(plan.walkable).area == 0:
+        raise plan.fault(f"crowds.{crowd.name}.area", "lies outside the walkable area, at {}", area)
+    largest = largest_radius(crowd, scenario)
+    smallest = crowd.radius.bounds[0] if crowd.radius and body_radius(scenario) else largest
+    return Pen(area, plan.walkable, (smallest, largest))
+
+
+def _scattered(
+    crowd: Crowd, radii: Floats, pen: Pen, heading: shapely.Point, plan: Plan, seed: int
+) -> Floats:
+    """A point for each person, or for a crowd that trickles in, the spots where they can enter."""
+    count = int(np.clip(round(_SPOTS_PER_M2 * pen.area.area, 3), *_SPOTS)) if crowd.trickles else len(radii)
+    covered = 0.0 if crowd.trickles else np.pi * np.square(radii).sum()
     if covered > DENSEST * pen.floor.area:
-        most = int(len(radii) * 0.75 * pen.floor.area / covered)
-        raise _no_room(crowd, plan, pen.area, f"it holds about {most:,}")
+        raise _no_room(
+            crowd, plan, pen.area, f"it holds about {int(count * 0.75 * pen.floor.area / covered):,}"
+        )
+    points = pen.scatter(count, heading, stream(seed, crowd.name, "position"))
+    if points is None:
+        problem = f"a body {2 * pen.radius:.3g} m wide fits nowhere in it, at {{}}"
+        raise plan.fault(f"crowds.{crowd.name}.area", problem, pen.area)
+    return points
 
 
 def _no_room(crowd: Crowd, plan: Plan, at: shapely.Geometry, detail: str) -> InputError:

@@ -28,11 +28,15 @@ class Mesh(NamedTuple):
 
 
 def triangulate(floor: shapely.Geometry) -> Mesh:
-    pieces = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(floor)))
-    points = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]
-    points = points[_tree_order(points.sum(axis=1))]
-    vertices, vertex = np.unique(points.reshape(-1, 2).view(complex), return_inverse=True)
-    vertex = vertex.reshape(-1, 3).astype(np.int64)
+    meshes = shapely.constrained_delaunay_triangles(shapely.get_parts(floor))
+    pieces, part = shapely.get_parts(meshes, return_index=True)
+    points = shapely.get_coordinates(shapely.orient_polygons(pieces)).reshape(-1, 4, 2)[:, :3]
+    order = _tree_order(points.sum(axis=1))
+    points, part = points[order], part[order]
+    # Parts of the floor that touch at a point each get their own vertex there, or ways would leak through.
+    spot = np.unique(points.reshape(-1, 2).view(complex), return_inverse=True)[1].reshape(-1, 3)
+    _, first, vertex = np.unique(part[:, None] << 32 | spot, return_index=True, return_inverse=True)
+    vertices, vertex = points.reshape(-1, 2)[first], vertex.reshape(-1, 3)
 
     triangles = np.zeros(len(points), TRIANGLE)
     triangles["vertex"] = vertex
@@ -53,7 +57,7 @@ def triangulate(floor: shapely.Geometry) -> Mesh:
         pairs = level.reshape(-1, 2, 4)
         level = np.hstack([pairs[:, :, :2].min(axis=1), pairs[:, :, 2:].max(axis=1)])
         levels.append(level)
-    return Mesh(vertices.view(float).reshape(-1, 2), triangles, np.concatenate([level, *reversed(levels)]))
+    return Mesh(vertices, triangles, np.concatenate([level, *reversed(levels)]))
 
 
 def _tree_order(centres: NDArray[np.float64]) -> NDArray[np.int64]:

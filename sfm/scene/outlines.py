@@ -85,8 +85,8 @@ def checked(shape: shapely.Geometry, key: str) -> shapely.Geometry:
     if len(points) > MAX_VERTICES:
         raise InputError(f"{key}: has more than the limit of {MAX_VERTICES:,} vertices")
     if (wild := ~(abs(points) <= MAX_COORDINATE).all(axis=1)).any():
-        where = position(*points[wild.argmax()].tolist())
-        raise InputError(f"{key}: the point {where} should be finite and within {MAX_COORDINATE:g} m")
+        point = position(*points[wild.argmax()].tolist())
+        raise InputError(f"{key}: the point {point} should be finite and within {MAX_COORDINATE:g} m")
     if not isinstance(shape, shapely.Polygon) or shape.is_valid:
         return shape
     rings = shapely.polygons(shapely.get_rings(shape))

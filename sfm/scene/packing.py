@@ -23,7 +23,7 @@ BODY = np.dtype(
 
 _SPARE = 1e-4  # m that is left between bodies, and between a body and a wall
 _EXTRA = 3e-3  # m by which a push exceeds the overlap, so that pushing comes to an end
-_PATIENCE = 1000  # sweeps that may pass without progress
+_PATIENCE = (300, 20_000)  # sweeps that may pass without progress, for a large crowd and a small one
 
 
 class Pen:
@@ -40,27 +40,27 @@ class Pen:
         if not self.floor.is_empty:
             self.walls = index_walls(outline_edges(self.floor), 2 * self.radius)
 
-    def scatter(self, radii: Floats, toward: shapely.Point, random: np.random.Generator) -> Floats | None:
-        """Shape (n, 2): uniform points clear of the walls, which may overlap each other. None if none fits."""
+    def scatter(self, count: int, toward: shapely.Point, random: np.random.Generator) -> Floats | None:
+        """Shape (n, 2): uniform points clear of the walls, but not of each other. None if none fits."""
         if self.floor.is_empty:
             return None
         origin, axis = _frame(self.walls.edges, self.floor, toward)
         outline = _turned(shapely.get_coordinates(self.floor) - origin, axis * [1, -1])
         low, size = outline.min(axis=0), np.ptp(outline, axis=0)
-        kept, missing, thrown = [np.zeros((0, 2))], len(radii), 0
+        kept, missing, thrown = [np.zeros((0, 2))], count, 0
         while missing > 0:
-            if thrown > 1_000_000 and missing == len(radii):
+            if thrown > 1_000_000 and missing == count:
                 return None
             batch = min(2 * missing + thrown + 64, 1_000_000)
             points = origin + _turned(low + size * random.random((batch, 2)), axis)
             points = points[
                 shapely.contains_xy(self.floor, *points.T) & shapely.contains_xy(self.area, *points.T)
             ]
-            bodies = new_bodies(points, np.full(len(points), radii.max()))
+            bodies = new_bodies(points, np.full(len(points), self.radius))
             _push_inside(self.walls, bodies, np.arange(len(bodies)))
             kept.append(points[~bodies["touching"]])
             missing, thrown = missing - len(kept[-1]), thrown + batch
-        return np.concatenate(kept)[: len(radii)]
+        return np.concatenate(kept)[:count]
 
 
 def new_bodies(points: Floats, radii: Floats) -> NDArray[np.void]:
@@ -80,7 +80,7 @@ def settle(bodies: NDArray[np.void], pen_of: NDArray[np.int64], pens: Sequence[P
     members = [np.flatnonzero(pen_of == index) for index in range(len(pens))]
     heads = np.zeros(2 << len(bodies).bit_length(), np.int32)
     least, waited = math.inf, 0
-    while waited < _PATIENCE:
+    while waited < min(max(2e6 / len(bodies), _PATIENCE[0]), _PATIENCE[1]):
         for pen, rows in zip(pens, members, strict=True):
             _push_inside(pen.walls, packed, rows)
         overlap = _push_apart(packed, heads, cell)
@@ -131,7 +131,7 @@ def _push_inside(walls: Walls, bodies: NDArray, rows: NDArray) -> None:
 
 @kernel
 def _push_apart(bodies: NDArray, heads: NDArray, cell: float) -> float:
-    """One sweep, in which all move at once so that their order does not matter. Returns the summed overlap."""
+    """One sweep. All move at once, so that their order does not matter. Returns the summed overlap."""
     mask = len(heads) - 1
     stride = int(math.sqrt(mask)) | 3
     for slot in range(len(heads)):

@@ -40,7 +40,9 @@ class Plan:
 
 def read_plan(scenario: Scenario) -> Plan:
     """The floor with its places, checked."""
-    pieces, solids, areas = [], [], {}
+    pieces: list[shapely.Geometry] = []
+    solids: list[shapely.Geometry] = []
+    areas: dict[str, shapely.Geometry] = {}
     shapes: dict[str, dict[str, list[shapely.Geometry]]] = {"exits": {}, "waypoints": {}}
     for key, text in _numbered("walkable", scenario.walkable):
         if not text.lower().endswith(".dxf"):

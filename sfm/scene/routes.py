@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from sfm.scene.corners import CORNER, POINT_RADIUS, survey, too_narrow, without_gaps
-from sfm.scene.flood import SOURCE, WINDOW, Flood
+from sfm.scene.flood import SOURCE, Flood
 from sfm.scene.mesh import TRIANGLE, triangulate
 from sfm.scene.places import goal_area
 from sfm.scene.scene import Scene
@@ -19,6 +19,8 @@ LOOK_AHEAD = 3.0  # m within which a walker gives way to corners that their way 
 SIZE = np.dtype([("radius", "f8"), ("triangles", "i8", 2), ("boxes", "i8", 2)])
 # The outline of a place is a slice of `borders`, and (x, y) lies inside it.
 AREA = np.dtype([("bounds", "f8", 4), ("x", "f8"), ("y", "f8"), ("borders", "i8", 2)])
+# A window as it is kept: narrow numbers, since a large plan has millions.
+KEPT_WINDOW = np.dtype([("low", "f4"), ("high", "f4"), ("source", "i4")])
 
 _MAX_SIZES = 6
 _BEND = 1.5  # m; corners this close along a way make one turn
@@ -48,7 +50,7 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
     """
     # Each table is a list of its pieces, and starts with an empty one that gives it its type.
     triangles, boxes = [np.zeros(0, TRIANGLE)], [np.zeros((0, 4))]
-    windows, sources = [np.zeros(0, WINDOW)], [np.zeros(0, SOURCE)]
+    windows, sources = [np.zeros(0, KEPT_WINDOW)], [np.zeros(0, SOURCE)]
     starts = [np.zeros((len(scene.places), 0, 2), np.int32)]
     sizes = []
     if scene.places:
@@ -68,9 +70,10 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
             found, lit = flood.from_goal(goal_area(place.area, scene.walkable, radius, clearance))
             found["corner"][: len(corner_at)] = corner_at[: len(found)]
             _look_onward(found)
-            shining, lit["source"] = np.unique(lit["source"], return_inverse=True)
-            lit["source"] += _append(sources, found[shining])[0]
-            edges = np.searchsorted(lit["triangle"], np.arange(len(spans) + 1)) + _append(windows, lit)[0]
+            shining = np.bincount(lit["source"], minlength=len(found)) > 0
+            rows = np.cumsum(shining) - 1 + _append(sources, found[shining])[0]
+            first = _append(windows, _kept(lit, rows))[0]
+            edges = first + np.append(0, np.cumsum(np.bincount(lit["triangle"], minlength=len(spans))))
             spans[:, 0], spans[:, 1] = edges[:-1], edges[1:]
 
     return Routes(
@@ -95,6 +98,16 @@ def _append(pieces: list[NDArray], piece: NDArray) -> tuple[int, int]:
     return first, first + len(piece)
 
 
+def _kept(windows: NDArray[np.void], source_rows: NDArray[np.int64]) -> NDArray[np.void]:
+    """In order of triangle, and rounded outwards so that no crack opens between two windows."""
+    kept = np.zeros(len(windows), KEPT_WINDOW)
+    kept["low"] = np.nextafter((windows["low"] - 1e-7).astype("f4"), np.float32(-np.inf))
+    kept["high"] = np.nextafter((windows["high"] + 1e-7).astype("f4"), np.float32(np.inf))
+    kept["source"] = source_rows[windows["source"]]
+    keys = np.sort(windows["triangle"].astype(np.int64) << 32 | np.arange(len(windows)))
+    return kept.take(keys & 0xFFFFFFFF)
+
+
 def _radii(scene: Scene) -> NDArray[np.float64]:
     """The radii of those who have a route, ascending."""
     routed = np.array([bool(crowd.route) for crowd in scene.crowds], bool)[scene.roster["crowd"]]
@@ -117,7 +130,7 @@ def _sizes(scene: Scene, radii: NDArray[np.float64], gaps: NDArray[np.void]) -> 
 
 
 def _nearest_corners(vertices: NDArray[np.float64], corners: NDArray[np.void]) -> NDArray[np.int64]:
-    """The corner that each vertex is or lies beside, or -1: the bar across a gap shifts its corners a little."""
+    """The corner that each vertex is or lies beside, or -1. A bar across a gap shifts its corners."""
     jutting = np.flatnonzero(corners["room"])
     tree = shapely.STRtree(shapely.points(corners["x"][jutting], corners["y"][jutting]))
     vertex, nearest = tree.query_nearest(shapely.points(vertices), max_distance=1e-3, all_matches=False)

@@ -29,7 +29,7 @@ WAY_FIELDS = [
 ]
 
 _TURN_SIZE = 2.0  # m; corners this close to the first belong to the same turn
-_WIDER = 1e-7
+_STRAY = (0.0457, 1.1987)  # m between look-ups; odd numbers, which even steps never add up to exactly
 _TIE = 1e-6  # m; of two equally long ways, the one with the corner on the right is taken
 
 
@@ -43,7 +43,7 @@ def find_way(routes: Routes, person: np.record) -> None:
 
 @inlined
 def follow_way(routes: Routes, person: np.record) -> tuple[float, float, float]:
-    """The unit direction to walk in and the metres left. With no way at all: straight at the place, and inf."""
+    """The unit direction to walk in and the metres left. With no way: straight at the place, and inf."""
     dx, dy = person.x - person.looked_x, person.y - person.looked_y
     if dx * dx + dy * dy > person.look_after:
         _look(routes, person)
@@ -110,10 +110,10 @@ def _best_source(
         for at in range(routes.starts[place, row, 0], routes.starts[place, row, 1]):
             window = routes.windows[at]
             source = routes.sources[window.source]
-            if window.low - _WIDER <= ray_through(source, x, y) <= window.high + _WIDER:
+            if window.low <= ray_through(source, x, y) <= window.high:
                 metres = source.metres + toward(source, x, y)[2]
                 if metres + _TIE * (source.side > 0) < least:
-                    best, least, shortest = np.int64(window.source), metres + _TIE * (source.side > 0), metres
+                    best, least, shortest = int(window.source), metres + _TIE * (source.side > 0), metres
     return triangle, best, shortest
 
 
@@ -133,22 +133,25 @@ def _tangent(dx: float, dy: float, berth: float) -> tuple[float, float, float]:
 def _look(routes: Routes, person: np.record) -> None:
     x, y = person.x, person.y
     person.triangle, best, metres = _best_source(
-        routes, person.place, person.radius, np.int64(person.triangle), x, y
+        routes, person.place, person.radius, int(person.triangle), x, y
     )
     if best < 0:
         _aim_without_way(routes, person)
         return
     source = routes.sources[best]
     dx, dy, distance = toward(source, x, y)
-    if source.corner >= 0 and not _in_turn(routes, person, routes.corners[source.corner], source.side):
-        # A turn lasts until its corners are passed, though the map already points at the next one.
-        if person.turn_corner < 0 or not _still_turning(routes, person, dx, dy):
-            _begin_turn(routes, person, source, dx, dy, distance)
+    # A turn lasts until its corners are passed, though the map already points at the next one.
+    if source.corner >= 0 and not (
+        _in_turn(routes, person, routes.corners[source.corner], source.side)
+        or _still_turning(routes, person, dx, dy)
+    ):
+        _begin_turn(routes, person, source, dx, dy, distance)
     nearest = _steer(routes, person, source, dx, dy, distance)
     dx, dy = person.aim_x - x, person.aim_y - y
-    person.aim_rest = metres - math.sqrt(dx * dx + dy * dy)
+    to_aim = math.sqrt(dx * dx + dy * dy)
+    person.aim_rest = metres - to_aim
     # The nearer a corner, the sooner a step or a shove can change the way.
-    stray = min(max(0.3 * nearest, 0.05), 0.75)
+    stray = max(min(0.35 * to_aim, 0.7 * nearest, _STRAY[1]), _STRAY[0])
     person.looked_x, person.looked_y, person.look_after = x, y, stray * stray
 
 
@@ -178,11 +181,13 @@ def _in_turn(routes: Routes, person: np.record, corner: np.record, side: float) 
 @inlined
 def _still_turning(routes: Routes, person: np.record, dx: float, dy: float) -> bool:
     """Whether the point that they were rounding is of their turn, and still ahead along (dx, dy)."""
+    if person.turn_corner < 0:
+        return False
     first = routes.corners[person.turn_corner]
     off_x, off_y = person.aim_x - first.x, person.aim_y - first.y
     ahead = (person.aim_x - person.x) * dx + (person.aim_y - person.y) * dy > 0
     near = off_x * off_x + off_y * off_y < _TURN_SIZE * _TURN_SIZE
-    return ahead and near and person.aim_berth * person.turn_share > 0 and abs(person.aim_berth) > 0
+    return ahead and near and person.aim_berth * person.turn_share > 0
 
 
 @inlined
@@ -194,18 +199,17 @@ def _least_berth(routes: Routes, person: np.record) -> float:
 def _begin_turn(
     routes: Routes, person: np.record, source: np.record, dx: float, dy: float, distance: float
 ) -> None:
-    """Note where they are across the passage, from 0 at the inner wall to 1 at the outer, for a sharp turn."""
+    """Take a share of the room at a turn: more, the sharper it is and the further out they walk now."""
     # Across their walk, towards the corner's side.
     across_x, across_y = -dy / distance * source.side, dx / distance * source.side
     inner = outer = LOOK_AHEAD
     first, last = edges_near(routes.walls, person.x, person.y)
     for at in range(first, last):
         edge = routes.corners[routes.walls.members[at]]
-        x, y = edge.x - person.x, edge.y - person.y
-        slant = across_x * edge.ty - across_y * edge.tx
-        if 0 <= (x * across_y - y * across_x) / slant <= edge.length:
-            run = (x * edge.ty - y * edge.tx) / slant
-            inner, outer = (min(inner, run), outer) if run > 0 else (inner, min(outer, -run))
+        x, y = nearest_on_edge(edge.x - person.x, edge.y - person.y, edge.tx, edge.ty, edge.length)
+        across, away = x * across_x + y * across_y, math.sqrt(x * x + y * y)
+        if abs(across) > 0.6 * away:  # beside them, and not ahead or behind
+            inner, outer = (min(inner, away), outer) if across > 0 else (inner, min(outer, away))
     least = _least_berth(routes, person)
     inner, outer = max(inner - least, 0.0), max(outer - least, 0.0)
     on_x, on_y = source.onward_x - source.x, source.onward_y - source.y
@@ -223,8 +227,11 @@ def _berth(routes: Routes, person: np.record, corner: np.record, side: float) ->
         return max(corner.room / 2, least - routes.clearance)
     if not _in_turn(routes, person, corner, side):
         return least
-    # Someone who was pushed towards the wall does not cross the stream to get back.
     x, y = corner.x - person.x, corner.y - person.y
+    if x * corner.ty - y * corner.tx < 0 and x * corner.before_ty - y * corner.before_tx < 0:
+        return least  # it is on the far side of its solid, and so is its room
+    spare = min(spare, routes.corners[person.turn_corner].room - 2 * least)
+    # Someone who was pushed towards the wall does not cross the stream to get back.
     ax, ay = nearest_on_edge(x, y, corner.tx, corner.ty, corner.length)
     bx, by = nearest_on_edge(x, y, -corner.before_tx, -corner.before_ty, corner.before_length)
     from_wall = math.sqrt(min(ax * ax + ay * ay, bx * bx + by * by))
@@ -245,6 +252,7 @@ def _steer(
             routes, person, routes.corners[source.corner], np.float64(source.side)
         )
     ex, ey, _ = _tangent(dx, dy, aim_berth)
+    least = _least_berth(routes, person)
     nearest = distance * distance
     horizon = LOOK_AHEAD * LOOK_AHEAD
     first, last = edges_near(routes.walls, person.x, person.y)
@@ -253,12 +261,14 @@ def _steer(
         for at in range(first, last):
             corner = routes.corners[routes.walls.members[at]]
             x, y = corner.x - person.x, corner.y - person.y
-            squared = x * x + y * y
-            if corner.room == 0 or squared >= horizon:
-                continue
+            squared = x * x + y * y if corner.room > 0 else np.inf
             nearest = min(nearest, squared)
             ahead, left = x * dx + y * dy, dx * y - dy * x
-            if ahead <= 0 or ahead > (distance + 1e-3) * distance:
+            # Most corners are far from the line. One test without branches rules them out.
+            clear = (ex * y - ey * x) * math.copysign(1.0, left) > least + abs(
+                person.turn_share
+            ) * corner.room
+            if clear | (squared >= horizon) | (ahead <= 0) | (ahead > (distance + 1e-3) * distance):
                 continue
             if abs(left) < 1e-3 * distance:  # on the line itself: it is on the side of its solid
                 left = dx * (corner.ty - corner.before_ty) - dy * (corner.tx - corner.before_tx)

@@ -1,11 +1,13 @@
 """Who walks: where they start, when, how fast and where to."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from sfm.spec.base import AnyCase, Count, KeyProblem, Name, NonNegative, Number, Positive, Section
 
+GEOMETRY_SUFFIXES = (".wkt", ".dxf")
 MAX_SPEED = 20.0  # m/s
 RADII = (0.05, 1.0)  # m
 
@@ -47,6 +49,13 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _whole_text(text: str) -> str:
+    if text.count("(") > text.count(")") and not text.lower().endswith(GEOMETRY_SUFFIXES):
+        raise ValueError("lacks a closing bracket; inside [ ] or { }, put WKT in quotes")
+    return text
+
+
+Shape = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_whole_text)]
 Distribution = Annotated[Spread, BeforeValidator(_one_number)]
 Stop = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
 
@@ -61,7 +70,7 @@ class Arrival(Section):
 
 class Crowd(Section):
     name: Name
-    area: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    area: Shape | None = None
     positions: list[tuple[Number, Number]] | None = None
     count: Count | None = None
     rate: Positive | None = None
@@ -78,6 +87,11 @@ class Crowd(Section):
     def stands_still(self) -> bool:
         return self.desired_speed is not None and self.desired_speed.bounds[1] == 0
 
+    @property
+    def trickles(self) -> bool:
+        """Whether they enter over time, each at a free spot, and not all at once."""
+        return self.rate is not None or self.timetable is not None
+
     def size(self, duration: float) -> int:
         """How many people it holds. With a rate and no count, they come until `end` or the end of the run."""
         if self.positions is not None:
@@ -87,7 +101,7 @@ class Crowd(Section):
         if self.count is not None:
             return self.count
         span = max((duration if self.end is None else self.end) - self.start, 0.0)
-        return int(-(-min(span * (self.rate or 0.0) - 1e-9, 1e18) // 1))
+        return math.ceil(min(span * (self.rate or 0.0), 1e18) - 1e-9)
 
     @model_validator(mode="after")
     def _says_where_and_when(self) -> Self:

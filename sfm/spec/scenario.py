@@ -25,13 +25,12 @@ from sfm.spec.base import (
     suggestion,
     validate,
 )
-from sfm.spec.crowds import Crowd, listed
+from sfm.spec.crowds import GEOMETRY_SUFFIXES, Crowd, Shape, listed
 from sfm.spec.documents import read_document, with_overrides
 
 SHIPPED = Path(__file__).parents[2] / "config" / "scenarios"
-GEOMETRY_SUFFIXES = (".wkt", ".dxf")
 
-Shapes = Annotated[list[str], BeforeValidator(listed)]
+Shapes = Annotated[list[Shape], BeforeValidator(listed)]
 Parameters = helbing.HelbingParameters | station.StationParameters
 _MODELS: dict[str, tuple[type[Parameters], dict[str, dict[str, Any]]]] = {
     "helbing": (helbing.HelbingParameters, helbing.PRESETS),
@@ -76,8 +75,8 @@ class Scenario(Section):
     walkable: Annotated[Shapes, Field(min_length=1)] | None = None
     obstacles: Shapes = Field(default_factory=list)
     units: Annotated[Literal["m", "cm", "mm", "in", "ft"], AnyCase] | None = None
-    exits: dict[Name, str] = Field(default_factory=dict)
-    waypoints: dict[Name, str] = Field(default_factory=dict)
+    exits: dict[Name, Shape] = Field(default_factory=dict)
+    waypoints: dict[Name, Shape] = Field(default_factory=dict)
     reach: Annotated[Number, Field(ge=0.05, le=100)] = 0.5
     crowds: list[Crowd] = Field(default_factory=list)
     measure: Measure = Field(default_factory=Measure)
@@ -112,6 +111,19 @@ class Scenario(Section):
     @property
     def frame_rate(self) -> float:
         return 1 / (self.constants.dt * max(self.steps_per_frame, 1))
+
+    @property
+    def geometry_files(self) -> list[str]:
+        """The paths of the files that the plan is read from."""
+        areas = [crowd.area or "" for crowd in self.crowds]
+        texts = [
+            *(self.walkable or ()),
+            *self.obstacles,
+            *self.exits.values(),
+            *self.waypoints.values(),
+            *areas,
+        ]
+        return [text for text in texts if text.lower().endswith(GEOMETRY_SUFFIXES)]
 
     def resolved(self) -> dict[str, Any]:
         """Every key with the value in force, as JSON types; it loads as the same scenario."""
@@ -193,6 +205,6 @@ def _anchored(node: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(value, folder, str(name).lower()) for name, value in node.items()}
     if isinstance(node, list):
         return [_anchored(value, folder, key) for value in node]
-    if key != "name" and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
+    if key not in ("name", "route") and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
         return str(folder.absolute() / node)
     return node

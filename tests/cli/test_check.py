@@ -1,0 +1,36 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from sfm.cli.main import app
+from sfm.errors import InputError
+from sfm.figures.plan import plan_figure
+from sfm.scene.inspection import inspect
+from tests.scene.plans import box, scenario, two_rooms
+
+
+def check(plan, folder):
+    (folder / "plan.yaml").write_text(json.dumps(plan.model_dump(exclude_unset=True)))
+    return CliRunner().invoke(app, ["check", str(folder / "plan.yaml"), "--out", str(folder)])
+
+
+def test_a_sound_plan_is_described_and_drawn(tmp_path):
+    crowd = {"name": r"_$\bad{$", "positions": [[1, 1.5]]}
+    result = check(scenario(two_rooms((1, 1), (4, 0.3)), box(9, 0, 10, 6), crowd), tmp_path)
+    assert r"Crowd _$\bad{$: 1 person, about 8 m to street" in result.output
+    assert "4.15) is 0.3 m wide, and closed" in result.output
+    assert (tmp_path / "plan.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "walkable, where",
+    [("POLYGON ((0 0, 5 5, 5 0, 0 5, 0 0))", [2.5, 2.5]), (two_rooms(), [5, 1]), (box(0, 0, 5, 5), [9.5, 3])],
+)
+def test_a_fault_is_refused_and_marked(walkable, where, tmp_path):
+    plan = scenario(walkable, box(9, 0, 10, 6))
+    error = check(plan, tmp_path).exception
+    assert isinstance(error, InputError) and "plan.yaml: " in str(error)
+    assert (tmp_path / "plan.png").exists()
+    (axes,) = plan_figure("", *inspect(plan, 0)).axes
+    assert axes.lines[-1].get_xydata().tolist() == [pytest.approx(where)]
