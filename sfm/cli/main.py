@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sfm.cli import analyse, export, plot, run
+from sfm.cli import analyse, check, export, plot, run
 from sfm.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command()(run.run)
+app.command()(check.check)
 app.command()(plot.plot)
 app.command()(analyse.analyse)
 app.command()(export.export)
