@@ -10,7 +10,7 @@ import numpy as np
 from sfm.compiler.jit import kernel
 from sfm.errors import InputError
 from sfm.tables.seam import Laps, frozen, person_numbers
-from sfm.tables.trajectory import Trajectory
+from sfm.tables.trajectory import Batch, Trajectory
 
 SPEED_STEP = 5
 
@@ -35,7 +35,8 @@ class Motion:
         )
 
     def during(self, frames: range) -> "Motion":
-        return self[slice(*self.frame.searchsorted([frames.start, frames.stop]))]
+        ends = np.array([frames.start, frames.stop], self.frame.dtype)  # or numpy converts the whole column
+        return self[slice(*self.frame.searchsorted(ends))]
 
     def each_of(self, frames: range) -> Iterator[tuple[int, "Motion"]]:
         """Those of `frames` that have rows here, each with its position in `frames`."""
@@ -55,6 +56,7 @@ def feed(trajectory: Trajectory, meters: Iterable[Meter], speed_step: int | None
     for motion in motions(trajectory, speed_step):
         for meter in meters:
             meter.add(motion)
+        del motion  # before the next is made
 
 
 def window_of(trajectory: Trajectory, window: Window) -> range:
@@ -85,14 +87,23 @@ def motions(trajectory: Trajectory, speed_step: int | None = None) -> Iterator[M
 
 
 def _positions(trajectory: Trajectory) -> Iterator[Motion]:
+    """Speeds hold eleven frames at once, so with a million people each byte of a row counts."""
     laps = Laps(trajectory)
-    for batch in trajectory.batches():
-        person = person_numbers(trajectory, batch.id)
-        along = batch.x + laps.of(batch, person)[0] * trajectory.period if trajectory.period else batch.x
-        yield Motion(*frozen(person, batch.frame, batch.x, batch.y, along, np.empty(0)))
+    narrow = np.int32 if max(-trajectory.frames.start, trajectory.frames.stop) < 2**30 else np.int64
+    person = np.empty(0, narrow)
+
+    def moved(batch: Batch) -> Motion:
+        nonlocal person
+        if not np.array_equal(person, numbers := person_numbers(trajectory, batch.id)):
+            person = numbers.astype(narrow)
+        along = batch.x + laps.of(batch, numbers)[0] * trajectory.period if trajectory.period else batch.x
+        return Motion(*frozen(person, batch.frame.astype(narrow), batch.x, batch.y, along, np.empty(0)))
+
+    return map(moved, trajectory.batches())
 
 
 def _with_speeds(positions: Iterator[Motion], step: int, trajectory: Trajectory) -> Iterator[Motion]:
+    step = min(step, max(1, len(trajectory.frames)))
     reach = step * trajectory.frames.step
     past: deque[Motion] = deque()
     ahead: deque[Motion] = deque()
@@ -122,8 +133,12 @@ def _speeds(now: Motion, nearby: list[Motion], step: int, trajectory: Trajectory
                     now.frame, now.person, now.along, now.y, offset,
                     other.frame, other.person, other.along, other.y, dx, dy, span,
                 )  # fmt: skip
+    speed = dx * dx
+    speed += np.square(dy, out=dy)
+    np.sqrt(speed, out=speed)
+    speed *= trajectory.frame_rate
     with np.errstate(invalid="ignore"):
-        speed = np.sqrt(dx * dx + dy * dy) * trajectory.frame_rate / span
+        speed /= span
     if step > 1 and (short := span == 0).any():
         speed[short] = _speeds(now[short], nearby, step - 1, trajectory)
     return speed

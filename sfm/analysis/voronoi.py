@@ -19,7 +19,6 @@ from sfm.tables.lazy_pedpy import import_pedpy
 from sfm.tables.shapes import Shape, area_of
 from sfm.tables.trajectory import Reading, Source, Trajectory, open_trajectory
 
-_ROWS_AT_ONCE = 50_000
 _NUDGES = (0, 1e-7, 1e-6, 1e-5)  # m
 _FIRST_MARGIN = 4.0  # m around an area; widened until those beyond it cannot matter
 
@@ -49,7 +48,7 @@ def voronoi_cells(source: Source, *, frames: Window = None, **reading: Unpack[Re
     tables = [pd.DataFrame({"id": np.empty(0, int), "frame": 0, "polygon": None, "density": 0.0})]
     for motion in motions(trajectory):
         rows = motion.during(window)
-        people = floor.people(rows)
+        people = floor.people(rows, np.array(floor.shape.bounds))
         cells, sharing = floor.cells(people)
         own = np.flatnonzero(people.lap == 0)
         cells = shapely.transform(cells[own], lambda points: points + floor.origin)
@@ -94,11 +93,16 @@ class _Floor:
     def local(self, shape: shapely.Geometry) -> shapely.Geometry:
         return translate(shape, *-self.origin)
 
-    def people(self, rows: Motion) -> _People:
-        row, lap = np.tile(np.arange(len(rows.x)), len(self._laps)), np.repeat(self._laps, len(rows.x))
-        x, y = rows.x[row] - self.origin[0] + lap * self._period, rows.y[row] - self.origin[1]
+    def people(self, rows: Motion, box: np.ndarray) -> _People:
+        """Those on the floor within (x0, y0, x1, y1)."""
+        x, y = rows.x - self.origin[0], rows.y - self.origin[1]
+        level = (box[1] <= y) & (y <= box[3])
+        shifts = [lap * self._period for lap in self._laps]
+        found = [np.flatnonzero(level & (box[0] - shift <= x) & (x <= box[2] - shift)) for shift in shifts]
+        row, lap = np.concatenate(found), np.repeat(self._laps, [len(part) for part in found])
         speed = rows.speed[row] if len(rows.speed) else np.full(len(row), np.nan)
-        return _People(rows.frame[row], x, y, speed, row, lap).where(shapely.intersects_xy(self.shape, x, y))
+        people = _People(rows.frame[row], x[row] + lap * self._period, y[row], speed, row, lap)
+        return people.where(shapely.intersects_xy(self.shape, people.x, people.y))
 
     def cells(self, people: _People) -> tuple[np.ndarray, np.ndarray]:
         """Each person's cell, and how many share it."""
@@ -144,47 +148,33 @@ class VoronoiMeter:
         self._walkable_size = self._area.intersection(self._floor.shape).area
         shapely.prepare(self._area)
         self._sums = np.zeros((3, len(self._frames)))  # people, area with a speed, area times speed
-        self._waiting: list[_People] = []
-        self._rows = 0
 
     def add(self, motion: Motion) -> None:
+        """Cells are built only near the area, so the cost follows the area and not the whole crowd."""
         rows = motion.during(self._frames)
-        people = self._floor.people(rows[(rows.frame - self._frames.start) % self._frames.step == 0])
-        self._waiting.append(people)
-        self._rows += len(people.x)
-        if self._rows >= _ROWS_AT_ONCE:
-            self._measure()
+        pending = (rows.frame - self._frames.start) % self._frames.step == 0
+        margin = _FIRST_MARGIN
+        while pending.any():
+            rows = rows if pending.all() else rows[pending]
+            box = np.add(self._area.bounds, (-margin, -margin, margin, margin))
+            people = self._floor.people(rows, box)
+            frames = rows.frame[np.append(True, rows.frame[1:] != rows.frame[:-1])]
+            sums, doubtful = self._sums_of(people, frames.searchsorted(people.frame), len(frames), box)
+            self._sums[:, (frames - self._frames.start) // self._frames.step] = sums
+            if shapely.box(*box).covers(self._floor.shape):
+                break
+            pending, margin = np.isin(rows.frame, frames[doubtful]), 3 * margin
 
     def table(self) -> pd.DataFrame:
-        self._measure()
         people, timed, weighted = self._sums
         with np.errstate(invalid="ignore"):
             columns = {"density": people / self._area.area, "speed": weighted / timed}
         return pd.DataFrame(frames_and_times(self._trajectory, self._frames) | columns)
 
-    def _measure(self) -> None:
-        """Cells are built only near the area, so the cost follows the area and not the whole crowd."""
-        if not self._waiting:
-            return
-        people = _People(*map(np.concatenate, zip(*self._waiting, strict=True)))
-        self._waiting, self._rows = [], 0
-        x0, y0, x1, y1 = self._area.bounds
-        margin = _FIRST_MARGIN
-        while len(people.x):
-            beyond = np.maximum.reduce([x0 - people.x, people.x - x1, y0 - people.y, people.y - y1])
-            frames, which = np.unique(people.frame, return_inverse=True)
-            near = beyond <= margin
-            sums, doubtful = self._sums_of(
-                people.where(near), which[near], len(frames), margin - beyond[near]
-            )
-            doubtful &= np.bincount(which, ~near) > 0
-            self._sums[:, (frames - self._frames.start) // self._frames.step] = sums
-            people, margin = people.where(doubtful[which]), 3 * margin
-
     def _sums_of(
-        self, people: _People, which: np.ndarray, frames: int, clear: np.ndarray
+        self, people: _People, which: np.ndarray, frames: int, box: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The sums per frame, and whether someone further than `clear` from a person could change them."""
+        """The sums per frame, and whether someone outside the box could change them."""
         cells, sharing = self._floor.cells(people)
         size = shapely.area(cells)
         inside = shapely.contains_properly(self._area, cells)
@@ -198,5 +188,8 @@ class VoronoiMeter:
         # A neighbour can cut a cell only from within twice the distance of its furthest corner.
         corners = np.abs(shapely.bounds(cells) - np.column_stack([people.x, people.y] * 2))
         reach = np.hypot(corners[:, 0::2].max(axis=1), corners[:, 1::2].max(axis=1))
+        clear = np.minimum.reduce(
+            [people.x - box[0], people.y - box[1], box[2] - people.x, box[3] - people.y]
+        )
         exposed = np.bincount(which, (overlap > 0) & (2 * reach > clear), frames) > 0
         return sums, exposed | (np.bincount(which, share, frames) < self._walkable_size * (1 - 1e-9))

@@ -164,11 +164,11 @@ def _maps(analysis: Analysis) -> Figure:
         table["y"].max() + half,
     )
     aspect = (extent[3] - extent[2]) / (extent[1] - extent[0])
-    stacked = aspect < 0.6
+    stacked = aspect < 0.4
     size = (
         (9, 3 * max(7.3 * aspect, 1.1) + 1.3)
         if stacked
-        else (3 * np.clip(4.5 / aspect, 1.2, 3) + 3.6, min(3 * aspect, 4.5) + 1.2)
+        else (3 * np.clip(4.5 / aspect, 1.2, 3.5) + 3.6, min(3.5 * aspect, 4.5) + 1.2)
     )
     figure, panels = new_figure(*((3, 1) if stacked else (1, 3)), size=size, sharex=True, sharey=True)
     figure.set_layout_engine("compressed")
@@ -190,6 +190,8 @@ def _maps(analysis: Analysis) -> Figure:
         bar = figure.colorbar(image, ax=axes, aspect=12 if stacked else 25)
         axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
         _outline(axes, analysis)
+        rim = 0.005 * max(extent[1] - extent[0], extent[3] - extent[2])  # so that the outer walls show
+        axes.set(xlim=(extent[0] - rim, extent[1] + rim), ylim=(extent[2] - rim, extent[3] + rim))
     bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
     bar.minorticks_off()
     return figure

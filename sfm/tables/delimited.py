@@ -230,6 +230,7 @@ def parquet_chunks(path: Path, positions: Mapping[str, int], text: Collection[st
                 chunk = {name: batch[key].to_numpy(zero_copy_only=False) for name, key in written.items()}
                 yield checked_numbers(chunk, str(path), first_row, text)
                 first_row += batch.num_rows
+        pa.default_memory_pool().release_unused()
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path}: not a whole Parquet file ({error})") from None
 

@@ -80,7 +80,7 @@ def in_frame_order(census: Census, source: str) -> Chunks:
     pieces = census.chunks
     if census.rows > ROWS_IN_MEMORY:
         pieces = pieces if census.in_order else _spilled(census)
-        return lambda: (_sorted(batch, source) for batch in _whole_frames(pieces()))
+        return lambda: map(partial(_sorted, source=source), _whole_frames(pieces()))
     if not census.rows:
         return lambda: ()
     if not census.in_order:
@@ -114,12 +114,17 @@ def _whole_frames(chunks: Iterable[Columns]) -> Iterator[Columns]:
         if cut:
             held.append(taken(chunk, slice(cut)))
         if held and cut < len(chunk["frame"]):
-            batch, held = joined(held), []
-            yield batch
+            yield _emptied(held)
         if cut < len(chunk["frame"]):
             held.append(taken(chunk, slice(cut, None)))
     if held:
         yield joined(held)
+
+
+def _emptied(held: list[Columns]) -> Columns:
+    batch = joined(held)
+    held.clear()
+    return batch
 
 
 def _sorted(chunk: Columns, source: str) -> Columns:

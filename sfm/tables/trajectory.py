@@ -72,7 +72,7 @@ class Trajectory:
     people: pd.DataFrame | None = field(default=None, repr=False)  # a run's table of people
 
     def batches(self) -> Iterator[Batch]:
-        return (Batch(**chunk) for chunk in self._chunks())
+        return map(lambda chunk: Batch(**chunk), self._chunks())  # unlike a generator, holds on to none
 
     def table(self) -> pd.DataFrame:
         """All rows at once."""

@@ -162,6 +162,26 @@ def test_lanes_are_counted_whichever_way_the_corridor_lies(angle):
     assert sfm.lanes(table[table["id"] % 2 == 0], area, fps=1).empty
 
 
+def test_a_lone_walker_is_no_lane():
+    rows = [(1, 1), (1.1, 1), (3, -1), (5, 1), (5.1, 1), (7, -1), (7.1, -1)]
+    table = tracks(*([(5, y), (5 + sign, y)] for y, sign in rows))
+    assert sfm.lanes(table, ROOM, fps=1)["lane_count"].tolist() == [2, 2]
+
+
+def test_frames_may_be_numbered_from_an_epoch():
+    table, line = wanderers(), "LINESTRING (5 0, 5 10)"
+    early, late = (
+        sfm.analyse(
+            table.assign(frame=table["frame"] + start), areas=ROOM, lines=line, walkable=ROOM, fps=5
+        ).summary
+        for start in (0, 10**10)
+    )
+    assert (
+        late["areas"] == early["areas"]
+        and late["lines"]["line"]["flow"] == early["lines"]["line"]["flow"] > 0
+    )
+
+
 def test_doubtful_input_is_noted():
     table = tracks(along(0, 100, 200, 300), along(0, 100, 200, 300)).drop(index=1)
     notes = " ".join(sfm.analyse(table, areas=shapely.box(0, 5, 1, 6), fps=1).summary["notes"])
