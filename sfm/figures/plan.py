@@ -15,8 +15,8 @@ from sfm.scene.routes import Routes
 from sfm.scene.scene import Place, Scene
 from sfm.scene.tracks import sample_journeys
 
-_SOLID, _EXIT, _WAYPOINT, _FAULT = "#C8C8C8", "#009E73", "#555555", "#D55E00"
-_CROWDS = [colour for colour in PALETTE if colour not in (_EXIT, _FAULT)]
+_SOLID, _EXIT, _WAYPOINT, _FAULT = "#C8C8C8", "#009E73", "#CC79A7", "#D55E00"
+_CROWDS = [colour for colour in PALETTE if colour not in (_EXIT, _WAYPOINT, _FAULT)]
 _MOST_BODIES = 20_000  # of a crowd
 _MOST_WAYS = 12
 _MOST_NAMES = 40

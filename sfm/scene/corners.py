@@ -13,8 +13,9 @@ from sfm.scene.walls import EDGE, Walls, edges_near
 POINT_RADIUS = 0.2  # m; a person with no body is routed as one of this radius
 
 # One row for each edge, about the vertex where it starts. `room` is the width of the passage beside a corner
-# that juts out, at most the reach of the walls' grid, and 0 for any other vertex.
-CORNER = np.dtype(EDGE.descr + [("before_length", "f8"), ("room", "f8")])
+# that juts out, at most the reach of the walls' grid, and 0 for any other vertex. `next` is the row of the
+# vertex where the edge ends, if that juts out; otherwise -1.
+CORNER = np.dtype(EDGE.descr + [("before_length", "f8"), ("room", "f8"), ("next", "i8")])
 GAP = np.dtype([(name, "f8") for name in ("x", "y", "end_x", "end_y", "width")])
 
 _TURN = 1e-4  # rad; a wall that bends less is straight
@@ -36,6 +37,7 @@ def survey(walls: Walls, smallest: float, largest: float) -> tuple[NDArray[np.vo
     corners = np.zeros(len(edges), CORNER)
     for name in EDGE.names or ():
         corners[name] = edges[name]
+    corners["next"] = -1
     gaps = np.zeros(0, GAP)
     while (count := _survey(walls, 2 * smallest + _SLACK, 2 * largest + _SLACK, corners, gaps)) > len(gaps):
         gaps = np.zeros(count, GAP)
@@ -77,7 +79,7 @@ def _survey(walls: Walls, passable: float, closed: float, corners: NDArray, gaps
             dx, dy = nearest_on_edge(x, y, edge.tx, edge.ty, edge.length)
             width = math.sqrt(dx * dx + dy * dy)
             if width < _SLACK and edge.tx == corner.before_tx and edge.ty == corner.before_ty:
-                corner.before_length = edge.length
+                corner.before_length, corners[member].next = edge.length, index
                 continue
             if member == index or x * edge.ty - y * edge.tx < -_SLACK:
                 continue  # its own edge, or the far face of a solid

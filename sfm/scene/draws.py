@@ -1,6 +1,7 @@
 """Random numbers that are the same on every CPU: uniform draws, and plain arithmetic on them."""
 
 import hashlib
+import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,8 @@ _BATCH = 65_536
 
 def stream(seed: int, crowd: str, purpose: str) -> np.random.Generator:
     """Each crowd and purpose has its own, so that two designs on one seed hold the same people."""
-    label = hashlib.sha256(f"{seed}/{purpose}/{crowd}".encode(errors="replace")).digest()
+    name = unicodedata.normalize("NFC", crowd)
+    label = hashlib.sha256(f"{seed}/{purpose}/{name}".encode(errors="replace")).digest()
     return np.random.Generator(np.random.PCG64(int.from_bytes(label)))
 
 

@@ -1,6 +1,7 @@
 """The geometry of a scenario: its floor, and the places and start areas on it."""
 
 import math
+import unicodedata
 from dataclasses import dataclass, replace
 
 import shapely
@@ -133,10 +134,14 @@ def start_area(crowd: Crowd, plan: Plan) -> shapely.Geometry:
 
 def _spelled(name: str, known: dict, problem: str) -> str:
     """The known name that is meant, in whatever letter case."""
-    alike = [name] if name in known else [other for other in known if other.lower() == name.strip().lower()]
+    alike = [name] if name in known else [other for other in known if _folded(other) == _folded(name)]
     if len(alike) != 1:
         raise InputError(f"{problem}; {suggestion(name, known)}")
     return alike[0]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def _numbered(key: str, texts: list[str] | None) -> list[tuple[str, str]]:

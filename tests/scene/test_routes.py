@@ -110,6 +110,14 @@ def test_a_stream_keeps_its_order_and_much_of_its_width_round_a_corner():
     assert [walk[-1, 0] - 10 for walk in walks(built, spread=0)] == pytest.approx([0.35] * 3, abs=0.03)
 
 
+def test_a_way_that_grazes_a_long_wall_keeps_clear_of_it():
+    built = scene(
+        box(0, 0, 30, 6), box(29, 0, 30, 2.05), {"positions": [[1, 2.4]]}, obstacles=box(3, 0, 27, 2)
+    )
+    (walk,) = walks(built)
+    assert arrives(built, walk) and wall_distance(built, walk) > 0.34
+
+
 def test_a_gap_is_open_only_to_bodies_that_fit():
     crowds = [
         {"name": name, "positions": [[1, y]], "radius": radius, "route": "street"}
