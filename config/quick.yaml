@@ -5,7 +5,7 @@ scaling:
   variants: [baseline, simd, grid]
   min_threaded_work: 8e6
   fixed_density: {n_p: [1000, 10000], variants: [grid]}
-  accuracy: {n_p: 256, n_iter: 5}
+  accuracy: {n_p: 1024, n_iter: 3}
 
 crowd:
   n_p: [150, 1000]

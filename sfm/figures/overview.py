@@ -12,6 +12,8 @@ from sfm.figures.style import PALETTE, REFERENCE, new_figure
 
 NO_FRAMES = "nobody was recorded"
 
+_CLEAR_ROWS = 10_000  # more points than this are drawn fainter, or they would fill the floor
+
 
 def over_time(timeline: pd.DataFrame, colours: Colours) -> Figure:
     on_walkway = timeline["forward_speed"].notna().any()
@@ -83,7 +85,8 @@ def draw_tracks(axes: Axes, tracks: pd.DataFrame, colours: Colours, period: floa
     crowds = tracks["crowd"].to_numpy()[[0, *starts]]
     # A shuffle keeps one crowd from covering the others.
     order, lines = np.random.default_rng(0).permutation(len(crowds)), np.split(points, starts)
-    style = {"colors": [colours[crowds[i]] for i in order], "linewidths": 0.7, "alpha": 0.7}
+    opacity = float(np.clip(0.7 * np.sqrt(_CLEAR_ROWS / len(tracks)), 0.2, 0.7))
+    style = {"colors": [colours[crowds[i]] for i in order], "linewidths": 0.7, "alpha": opacity}
     axes.add_collection(LineCollection([lines[i] for i in order], zorder=3, gid="tracks", **style))
     ends = tracks.drop_duplicates("id", keep="last")
     axes.scatter(ends["x"], ends["y"], s=7, c=[colours[name] for name in ends["crowd"]], lw=0, zorder=4)

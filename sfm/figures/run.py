@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import seaborn
 import shapely
@@ -78,8 +79,8 @@ def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title
     assert run.people is not None
     width, height = draw.panel_size(run.walkable)
     if run.period:
-        figure, floor = new_figure(size=(width + 2.3, height + 1.3))
-        span = f"From {tracks['time'].min():g} to {tracks['time'].max():g} s. " if len(tracks) else ""
+        figure, floor = new_figure(size=(width + 2.3, height + 1.1))
+        span = f"Drawn from {tracks['time'].min():g} to {tracks['time'].max():g} s. " if len(tracks) else ""
     else:
         size = (max(width, 5) + 2.3, height + 3.9)
         figure, (floor, arrivals) = new_figure(2, size=size, height_ratios=(height, 2))
@@ -106,7 +107,7 @@ def _draw_arrivals(axes: Axes, counts: pd.DataFrame) -> None:
         seaborn.lineplot(rows, x="time", y="people", estimator=None, ax=axes, **style)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel=LABELS["time"], ylabel="people so far", xlim=(0, None))
-    axes.set_ylim(0, 1.05 * max(counts["people"].max(), 1))
+    axes.set_ylim(np.array([-0.03, 1.05]) * max(counts["people"].max(), 1))
 
 
 def _maps(run: Trajectory, cells: pd.DataFrame) -> Figure:
@@ -116,6 +117,7 @@ def _maps(run: Trajectory, cells: pd.DataFrame) -> Figure:
         draw.draw_map(axes, cells, value)
         _draw_floor(axes, run)
         axes.set_title(f"Mean {value}")
+        axes.label_outer()
     return figure
 
 

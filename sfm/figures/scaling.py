@@ -76,7 +76,7 @@ def speed_up(speeds: pd.DataFrame) -> Figure:
         )
         for bars in left.containers:
             left.bar_label(bars, fmt="{:.3g}×", padding=3)
-        left.margins(x=0.12)
+        left.margins(x=0.18)
         left.set(title=f"{n_p:,} people")
     left.set(xlabel="speed-up over baseline (×)", ylabel=None)
     _lines(right, speeds, "n_p", "speed_up", missing="baseline was not timed")

@@ -2,13 +2,12 @@
 
 from sfm.analysis.seeds import pooled_overviews
 from sfm.jobs.request import Request, serve
-from sfm.tables.gathered import read_all
+from sfm.tables.gathered import read_bundles
 from sfm.tables.store import write_table
 
 
 def main(request: Request) -> None:
-    tables = {path.stem: path.name for path in request.inputs}
-    pooled = pooled_overviews({name: read_all(request.inputs_named(file)) for name, file in tables.items()})
+    pooled = pooled_overviews(read_bundles(request.inputs))
     for name, table in pooled.items():
         write_table(request.output(f"{name}.parquet"), table, request.facts)
     for run in pooled["runs"].query("stalled").itertuples():

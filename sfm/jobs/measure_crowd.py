@@ -2,7 +2,7 @@
 
 from sfm.analysis.overview import overview
 from sfm.jobs.request import Request, serve
-from sfm.tables.store import write_table
+from sfm.tables.gathered import write_bundle
 from sfm.tables.trajectory import open_trajectory
 
 
@@ -15,8 +15,8 @@ def main(request: Request) -> None:
     }
     tables = overview(run, request.spec["warm_up"])._asdict()
     tables["tracks"] = tables["tracks"].assign(length=run.period, width=run.bounds[3])
-    for name, table in tables.items():
-        write_table(request.output(f"{name}.parquet"), table.assign(**labels), request.facts)
+    labelled = {name: table.assign(**labels) for name, table in tables.items()}
+    write_bundle(request.output("statistics.parquet"), labelled, request.facts)
 
 
 if __name__ == "__main__":

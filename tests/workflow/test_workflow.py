@@ -1,6 +1,7 @@
 """The real workflow on a tiny config, in a copy of the project that the tests may edit."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -22,7 +23,8 @@ SIMULATING = {"compile", "time_cell", "measure_error", "measure_peak", "simulate
 
 def snakemake(project, *arguments, status=0):
     command = [sys.executable, "-m", "snakemake", "--configfile", "tiny.yaml", "-j8", *arguments]
-    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    environment = os.environ | {"SFM_CACHE_DIR": str(project.with_name("kernel cache"))}
+    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -44,7 +46,7 @@ def append(path, text):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    project = tmp_path_factory.mktemp("études et essais")
+    project = tmp_path_factory.mktemp("workflow") / "études et essais"
     for folder in ("sfm", "workflow", "config"):
         shutil.copytree(ROOT / folder, project / folder)
     for file in (ROOT / "Snakefile", Path(__file__).with_name("tiny.yaml")):
@@ -56,7 +58,11 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def project(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "copy")
+    """The finished study, put back afterwards. It stays where it is, so that its kernels stay cached."""
+    saved = shutil.copytree(finished, tmp_path / "saved")
+    yield finished
+    shutil.rmtree(finished)
+    shutil.move(saved, finished)
 
 
 def test_every_figure_is_a_png_and_a_pdf(finished):
@@ -138,8 +144,7 @@ def test_editing_a_driver_reruns_only_its_variant(project):
     }
 
 
-def test_editing_a_formula_reruns_with_the_new_code(project, monkeypatch):
-    monkeypatch.setenv("SFM_CACHE_DIR", str(project / "cache"))
+def test_editing_a_formula_reruns_with_the_new_code(project):
     before = pd.read_parquet(project / CROWD_RUN)
     append(
         project / "sfm/physics/helbing.py",
@@ -167,6 +172,14 @@ def test_changing_a_setting_reruns_only_its_study(project):
         "simulate_crowd": 2,
         "simulate_scenario": 1,
     }
+
+
+def test_a_scenario_depends_on_its_geometry_file(project):
+    (project / "floor.wkt").write_text("POLYGON ((0 0, 5 0, 5 5, 0 5, 0 0))")
+    (project / SCENARIO).write_text("walkable: floor.wkt\nduration: 1\n")
+    assert re.search(r"rule simulate_scenario:\n +input: .*floor\.wkt", snakemake(project, "-n"))
+    (project / "floor.wkt").unlink()
+    assert "floor.wkt': no such file" in snakemake(project, status=2)
 
 
 def test_removing_a_grid_value_renews_the_tables(project):

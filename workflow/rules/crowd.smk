@@ -2,7 +2,6 @@
 
 CROWD = CONFIG.crowd
 CROWD_RUNS = [f"results/crowd/{cell.folder}" for cell in CROWD.cells()]
-CROWD_STATISTICS = ("runs", "timeline", "profile", "speeds", "maps", "tracks")
 
 
 rule simulate_crowd:
@@ -25,7 +24,7 @@ rule measure_crowd:
     input:
         rules.simulate_crowd.output,
     output:
-        tables("results/crowd/{variant}/{cell}/statistics", *CROWD_STATISTICS),
+        tables("results/crowd/{variant}/{cell}", "statistics"),
     log:
         "results/logs/crowd/{variant}/{cell}.statistics.log",
     resources:
@@ -38,9 +37,9 @@ rule measure_crowd:
 
 rule crowd_tables:
     input:
-        [f"{run}/statistics/{table}.parquet" for run in CROWD_RUNS for table in CROWD_STATISTICS],
+        [f"{run}/statistics.parquet" for run in CROWD_RUNS],
     output:
-        tables("results/crowd", "diagram", *CROWD_STATISTICS),
+        tables("results/crowd", "runs", "diagram", "timeline", "profile", "speeds", "maps", "tracks"),
     log:
         "results/logs/crowd/tables.log",
     resources:

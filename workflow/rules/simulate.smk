@@ -9,8 +9,8 @@ def cell_of(wildcards):
 
 
 def kernels(model, variant):
-    # Ancient: whether a simulation reruns is for its own source digest to say.
-    return ancient(f"results/kernels/{model}-{variant}.json")
+    # Not `ancient`: when such an input's job reruns, Snakemake misses changed params downstream of it.
+    return f"results/kernels/{model}-{variant}.json"
 
 
 def smallest_job(wildcards):
