@@ -1,13 +1,23 @@
 """`sfm run`."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
+
+
+class RunCommand(TyperCommand):
+    """Lets a negative N_P or N_ITER through to be refused as a value, and not as an unknown option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.ignore_unknown_options = any(re.match(r"-\d", word) for word in args)
+        return super().parse_args(ctx, args)
 
 
 def run(
@@ -70,10 +80,18 @@ def _default_folder(name: str, job: Any, initial: Path | None) -> Path:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """It appears with the first step, so that a refused run prints its message alone."""
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task("Stepping", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    bar = Progress(console=Console(stderr=True), redirect_stdout=False)
+    task = bar.add_task("Stepping", total=None)
+    with ExitStack() as shown:
+
+        def update(done: int, total: int) -> None:
+            if not bar.live.is_started:
+                shown.enter_context(bar)
+            bar.update(task, completed=done, total=total)
+
+        yield update
         bar.update(task, completed=1, total=1)

@@ -63,7 +63,7 @@ class KeyProblem(ValueError):
 def suggestion(word: str, valid: Iterable[str]) -> str:
     """The nearest valid word, or all of them when none is near."""
     choices = list(valid)
-    nearest = difflib.get_close_matches(word, choices, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(word, choices, n=1)
     if nearest:
         return f"did you mean {nearest[0]!r}?"
     return f"choose from {', '.join(choices)}" if choices else "none is defined"

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
 
 from sfm.errors import InputError
 
@@ -31,12 +33,12 @@ def read_document(path: Path) -> dict[str, Any]:
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     """KEY=VALUE texts as a mapping, each value read as YAML."""
-    parsed = {}
+    parsed: dict[str, Any] = {}
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not key or not equals:
             raise InputError(f"--set {setting}: should have the form KEY=VALUE")
-        if key in parsed:
+        if key.lower() in map(str.lower, parsed):
             raise InputError(f"--set {setting}: duplicate key {key}")
         parsed[key] = _parse(value, f"--set {key}")
     return parsed
@@ -72,32 +74,46 @@ def _parse(content: bytes | str, source: str) -> Any:
     try:
         _check_extent(content, source)
         return YAML(typ="safe", pure=True).load(content)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f", line {mark.line + 1}" if mark else ""
-        problem = getattr(error, "problem", None) or f"not UTF-8 text ({str(error).splitlines()[0]})"
-        raise InputError(f"{source}{where}: {problem}") from None
     except InputError:
         raise
-    except (ValueError, TypeError) as error:  # an impossible date, or a list used as a key
-        raise InputError(f"{source}: {error}") from None
+    except ReaderError as error:
+        raise InputError(f"{source}: not UTF-8 text ({str(error).splitlines()[0]})") from None
+    except MarkedYAMLError as error:
+        # A missing colon shows only on a later line than the key that lacks it.
+        mark = error.context_mark if error.context == "while scanning a simple key" else error.problem_mark
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        raise InputError(f"{source}, line {mark.line + 1}: {problem}") from None
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AssertionError,
+    ) as error:  # an impossible date, tag or version
+        raise InputError(f"{source}: cannot be read as YAML ({error})") from None
 
 
 def _check_extent(content: bytes | str, source: str) -> None:
     """Count depth and values before anything is built; an alias counts as all that it repeats."""
     values = 0
-    anchored: dict[str, int] = {}
-    open_nodes: list[tuple[str, int]] = []
+    anchored: dict[str, tuple[int, int]] = {}  # values and levels
+    open_nodes: list[tuple[str, int]] = []  # anchor, and values before it
+    deepest = [0]  # the level reached in the document, and within each open node
     for event in YAML(typ="safe", pure=True).parse(content):
         if isinstance(event, events.CollectionStartEvent):
             open_nodes.append((event.anchor, values))
-            anchored[event.anchor] = MAX_VALUES  # until it closes, an alias would repeat it without end
+            deepest.append(len(open_nodes))
+            values += 1
+            anchored[event.anchor] = MAX_VALUES, 0  # until it closes, an alias would repeat it without end
         elif isinstance(event, events.CollectionEndEvent):
-            anchor, before = open_nodes.pop()
-            anchored[anchor] = values - before
-        if isinstance(event, events.NodeEvent):
-            values += anchored.get(event.anchor, 1) if isinstance(event, events.AliasEvent) else 1
-        if len(open_nodes) > MAX_DEPTH:
+            (anchor, before), level = open_nodes.pop(), deepest.pop()
+            anchored[anchor] = values - before, level - len(open_nodes)
+            deepest[-1] = max(deepest[-1], level)
+        elif isinstance(event, events.AliasEvent):
+            repeated, levels = anchored.get(event.anchor, (1, 0))
+            values, deepest[-1] = values + repeated, max(deepest[-1], len(open_nodes) + levels)
+        elif isinstance(event, events.ScalarEvent):
+            values += 1
+        if deepest[-1] > MAX_DEPTH:
             raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels")
         if values > MAX_VALUES:
             raise InputError(f"{source}: holds more than the limit of {MAX_VALUES:,} values")

@@ -44,8 +44,11 @@ def read_footer(path: Path) -> dict[str, Any]:
 
 def read_table(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
     read_footer(path)
-    with pq.ParquetFile(path) as file:
-        return file.read(columns).to_pandas()
+    try:
+        with pq.ParquetFile(path) as file:
+            return file.read(columns).to_pandas()
+    except (OSError, pa.ArrowInvalid) as error:
+        raise InputError(f"{path}: a damaged Parquet file ({error})") from None
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
@@ -62,8 +65,10 @@ def read_json(path: Path) -> dict[str, Any]:
     return _readable(content, path)
 
 
-def _readable(facts: dict[str, Any], path: Path) -> dict[str, Any]:
-    version = facts.get("format_version", FORMAT_VERSION)
+def _readable(facts: Any, path: Path) -> dict[str, Any]:
+    version = facts.get("format_version", FORMAT_VERSION) if isinstance(facts, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path}: not a file that sfm wrote")
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path}: has format version {version}, this sfm reads {FORMAT_VERSION}; upgrade sfm"
