@@ -1,0 +1,36 @@
+"""The kernel cache, on a copy of the package with a small kernel added."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import sfm
+
+FORMULA = "from sfm.compiler.jit import inlined\n\n@inlined\ndef scaled(x):\n    return {} * x\n"
+KERNEL = "from sfm.formula import scaled\n\ndef apply(x):\n    return scaled(x)\n"
+CALL = """
+import numba, sfm.kernel, sfm.compiler.jit
+print(sfm.compiler.jit.compiled_for(sfm.kernel.apply, (numba.int64,)).entry_point(7))
+"""
+
+
+def test_a_kernel_compiles_once_and_again_after_an_edit_to_a_formula_that_it_inlines(tmp_path):
+    package = shutil.copytree(Path(sfm.__file__).parent, tmp_path / "sfm")
+    (package / "kernel.py").write_text(KERNEL)
+
+    def result_and_whether_compiled():
+        environment = os.environ | {"SFM_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", CALL], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return int(done.stdout), "compiling" in done.stderr
+
+    (package / "formula.py").write_text(FORMULA.format(2))
+    assert result_and_whether_compiled() == (14, True)
+    assert result_and_whether_compiled() == (14, False)
+    (package / "formula.py").write_text(FORMULA.format(3))
+    assert result_and_whether_compiled() == (21, True)
+    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2

@@ -1,0 +1,78 @@
+"""Loading a walkway scenario and its parameters."""
+
+import math
+import re
+
+import pytest
+
+from sfm import InputError, load_scenario
+from sfm.spec.helbing import HelbingParameters
+from tests.reference.helbing import DEFAULTS, PAPER
+
+RANGES = {
+    name: (field["minimum"], field["maximum"])
+    for name, field in HelbingParameters.model_json_schema()["properties"].items()
+    if "minimum" in field
+}
+
+
+def test_defaults_then_preset_then_parameters():
+    def constants(**scenario):
+        return load_scenario(scenario).constants.model_dump(include=set(DEFAULTS))
+
+    assert constants() == DEFAULTS
+    assert constants(preset="paper") == DEFAULTS | PAPER
+    assert constants(preset="paper", parameters={"View_Angle": 45}) == DEFAULTS | {"walls_weighted": False}
+
+
+def test_every_number_has_a_range():
+    assert set(HelbingParameters.model_fields) - set(RANGES) == {"walls_weighted"}
+
+
+@pytest.mark.parametrize("name", RANGES)
+def test_a_parameter_takes_its_whole_range_and_nothing_else(name):
+    low, high = RANGES[name]
+    for value in (low, high):
+        assert getattr(load_scenario({"parameters": {name: value}}).constants, name) == value
+    for value in (
+        math.nextafter(low, -1),
+        math.nextafter(high, math.inf),
+        -1,
+        math.nan,
+        True,
+        "x",
+        [1],
+        None,
+    ):
+        with pytest.raises(InputError, match=re.escape(f"parameters.{name} = {value!r}")):
+            load_scenario({"parameters": {name: value}})
+
+
+@pytest.mark.parametrize("written", [100_000, 1e5, "1e5", "1.0E+5", "100000"])
+def test_1e5_is_a_number(written):
+    assert load_scenario({"n_p": written}).n_p == 100_000
+
+
+def test_ten_million_people_are_the_limit():
+    assert load_scenario({"n_p": 1e7}).n_p == 10_000_000
+    with pytest.raises(InputError, match="n_p = 10000001"):
+        load_scenario({"n_p": 10_000_001})
+
+
+@pytest.mark.parametrize(("duration", "steps"), [(0, 0), (0.6, 3), (0.61, 4), (200, 1000)])
+def test_a_duration_replaces_n_iter_and_rounds_up(duration, steps):
+    assert load_scenario("walkway", {"duration": duration}).steps == steps
+
+
+def test_with_a_density_the_walkway_grows_and_keeps_its_shape():
+    assert load_scenario({"walkway": {"density": 0.3}}).walkway.size(15_000) == pytest.approx((500, 100))
+
+
+def test_keys_that_differ_only_in_case_are_duplicates():
+    with pytest.raises(InputError, match="N_P = 2: duplicate key"):
+        load_scenario({"n_p": 1, "N_P": 2})
+
+
+def test_a_key_unlike_any_other_gets_the_whole_list():
+    with pytest.raises(InputError, match="variant = 'simd': unknown key; choose from model, preset"):
+        load_scenario({"variant": "simd"})
