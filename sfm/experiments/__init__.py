@@ -1,0 +1,1 @@
+"""The standard experiments that models are calibrated and validated by."""
