@@ -113,8 +113,8 @@ def test_pressing_on_a_wall_stores_up_no_speed():
 
 
 def test_walls_hold_the_longest_step_across_the_seam():
-    # 99 m in one step, which meets the wall's line 80 m past the end of the walkway.
-    walker = simulation([[49, 5, 99, -6, 10, *RIGHT]], "grid", dt=1, tau=100, max_speed_factor=10)
+    # A step of (100, −6) m, which meets the wall's line 82 m past the end of the walkway.
+    walker = simulation([[49, 5, 0, 1.5, 20, *RIGHT]], "grid", dt=1, tau=0.2, max_speed_factor=10)
     walker.step()
     assert_sound(walker, speed_factor=10)
 
