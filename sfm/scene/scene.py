@@ -6,6 +6,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from sfm.scene.facilities import NONE, Facilities, no_facilities
+
 # One row per person, in order of id.
 ROSTER = np.dtype(
     [
@@ -20,6 +22,8 @@ ROSTER = np.dtype(
         ("goal_x", "f8"),  # with no route, the point that they head for; ±inf is along the walkway
         ("goal_y", "f8"),
         ("crowd", "i4"),
+        ("mates_before", "i2"),  # their group is the ids from id − mates_before to id + mates_after
+        ("mates_after", "i2"),
     ],
     align=True,
 )
@@ -33,6 +37,7 @@ class CrowdPlan:
     quickest: bool = False  # choose by expected time, queues included, and not by distance
     # Shape (n, 2): where a body of this crowd fits in its area, in the order that entrants try them.
     spots: NDArray[np.float64] = field(default_factory=lambda: np.zeros((0, 2)))
+    train: int = NONE  # the venue that they alight from; nobody boards there while one of them is overdue
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,22 @@ class Place:
     name: str
     area: shapely.Geometry  # a person has reached it when their centre is inside
     is_exit: bool
+
+
+@dataclass(frozen=True)
+class Floor:
+    name: str
+    z: float
+
+
+@dataclass(frozen=True)
+class Element:
+    """Something that a station's file names, for drawings and results."""
+
+    name: str
+    kind: str  # stair, escalator, gates, zone, attractor, seats, pickup, crossing or train
+    floors: tuple[int, ...]  # a stair's or escalator's two, from and to; otherwise one
+    area: shapely.Geometry  # not moved by the pitch; for gates, their aisles
 
 
 @dataclass(frozen=True)
@@ -53,3 +74,6 @@ class Scene:
     places: tuple[Place, ...]
     crowds: tuple[CrowdPlan, ...]
     roster: NDArray[np.void]
+    facilities: Facilities = field(default_factory=no_facilities)
+    floors: tuple[Floor, ...] = ()  # empty unless the scenario has `floors`
+    elements: tuple[Element, ...] = ()

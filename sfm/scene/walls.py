@@ -11,7 +11,17 @@ from sfm.compiler.jit import inlined
 
 # An edge runs from (x, y) along the unit vector (tx, ty), with the walkable side on its left.
 # (before_tx, before_ty) is the direction of the edge that ends where this one starts.
-EDGE = np.dtype([(name, "f8") for name in ("x", "y", "tx", "ty", "length", "before_tx", "before_ty")])
+EDGE = np.dtype(
+    [
+        *((name, "f8") for name in ("x", "y", "tx", "ty", "length", "before_tx", "before_ty")),
+        ("outline", "i4"),
+        (
+            "crossing",
+            "i2",
+        ),  # -1 for a wall; else it bars the way onto that crossing, and pushes and hides nothing
+        ("open", "i2"),  # 1 while it does not
+    ]
+)
 
 _MAX_CELLS = 1_000_000
 _STRAIGHT = 1e-7  # m; a vertex this close to the line between its neighbours is no corner
@@ -39,6 +49,7 @@ def outline_edges(walkable: shapely.Geometry) -> NDArray[np.void]:
     within_ring = ring[:-1] == ring[1:]
     edges = segments(points[:-1][within_ring], points[1:][within_ring])
     ring = ring[:-1][within_ring]
+    edges["outline"] = ring
     before = np.arange(len(edges)) - 1
     first = np.flatnonzero(np.diff(ring, prepend=-1))
     before[first] = np.append(first[1:], len(edges)) - 1
@@ -50,6 +61,7 @@ def segments(starts: NDArray[np.float64], ends: NDArray[np.float64]) -> NDArray[
     """Edges that stand alone, from arrays of shape (n, 2)."""
     along = ends - starts
     edges = np.zeros(len(starts), EDGE)
+    edges["outline"], edges["crossing"] = np.arange(len(edges)), -1
     edges["x"], edges["y"] = starts.T
     edges["length"] = np.sqrt(along[:, 0] * along[:, 0] + along[:, 1] * along[:, 1])
     edges["tx"], edges["ty"] = along.T / edges["length"]
