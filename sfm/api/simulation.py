@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from sfm.engine.engine import Engine
 from sfm.engine.stalls import find_stall
 from sfm.errors import InputError
-from sfm.scene.build import build_scene
+from sfm.scene.build import build_scene, with_obstacles
+from sfm.scene.scene import Scene
+from sfm.spec.base import suggestion, validate
 from sfm.spec.job import checked_job
-from sfm.spec.scenario import ScenarioSource
+from sfm.spec.scenario import Parameters, Scenario, ScenarioSource
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +49,8 @@ class Simulation:
 
             columns, label = read_columns(initial, INITIAL_COLUMNS), str(initial)
         scene = build_scene(self.job.scenario, self.job.seed, columns, label)
+        self._bare_scene, self._has_initial = scene, initial is not None
+        self._obstacles: dict[str, shapely.Geometry] = {}
         self._engine = Engine(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
 
     @property
@@ -78,6 +84,68 @@ class Simulation:
         state[["x", "y"]] += world.origin
         state[["goal_x", "goal_y"]] += world.origin
         return state
+
+    @property
+    def parameters(self) -> Parameters:
+        """The model's parameters in force."""
+        return self._engine.parameters
+
+    def set_parameters(self, **values: float | bool) -> None:
+        """Change parameters from now on, with the checks of a scenario's. A refusal changes nothing.
+
+        `radius` and the desired speed's mean and deviation reach everyone whose crowd names none of its own.
+        """
+        document = self.job.scenario.model_dump(exclude_unset=True)
+        changed = validate(
+            Scenario, document | {"parameters": dict(self.parameters) | values}, "set_parameters"
+        )
+        bare = self._bare_scene
+        if not self._has_initial and values.keys() & {"radius", "desired_speed_mean", "desired_speed_sd"}:
+            bare = self._redrawn(changed)
+        scene = (
+            self._engine.scene
+            if bare is self._bare_scene
+            else with_obstacles(bare, [*self._obstacles.values()])
+        )
+        self._engine.change(changed.constants, scene)
+        self._bare_scene = bare
+
+    def _redrawn(self, scenario: Scenario) -> Scene:
+        """The scene with the radii and speeds that a run of this scenario would start with, if it can."""
+        if scenario.walkable is not None:  # as many people as before, whatever the time step has become
+            scenario = scenario.model_copy(
+                update={"n_iter": None, "duration": self.job.scenario.steps * self.job.scenario.constants.dt}
+            )
+        drawn, roster = build_scene(scenario, self.job.seed), self._bare_scene.roster.copy()
+        roster[["radius", "desired_speed"]] = drawn.roster[["radius", "desired_speed"]]
+        return replace(drawn, roster=roster)
+
+    def add_obstacle(self, name: str, outline: str | shapely.Geometry) -> None:
+        """Put a solid, a polygon or its WKT, on the plan. Whoever stands there is pushed out in the next step."""
+        if name in self._obstacles:
+            raise InputError(f"add_obstacle: name = {name!r}: there is an obstacle of that name")
+        try:
+            shape = shapely.from_wkt(outline) if isinstance(outline, str) else outline
+        except shapely.errors.GEOSException as error:
+            raise InputError(f"add_obstacle: outline = {outline!r}: {error}") from None
+        self._set_obstacles(self._obstacles | {name: shape})
+
+    def remove_obstacle(self, name: str) -> None:
+        """Take away an obstacle that `add_obstacle` put."""
+        if name not in self._obstacles:
+            raise InputError(f"remove_obstacle: name = {name!r}: {suggestion(name, self._obstacles)}")
+        self._set_obstacles({other: shape for other, shape in self._obstacles.items() if other != name})
+
+    def _set_obstacles(self, obstacles: dict[str, shapely.Geometry]) -> None:
+        # Routes are checked from where people are now.
+        bare, world = self._bare_scene, self._engine.world
+        roster, inside = bare.roster.copy(), world.people[: self._engine.clock["inside"]]
+        for axis in ("x", "y"):
+            roster[axis][np.isfinite(world.journeys["left"])] = np.nan
+            roster[axis][inside["id"]] = inside[axis]
+        scene = with_obstacles(replace(bare, roster=roster), [*obstacles.values()])
+        self._engine.change(self.parameters, replace(scene, roster=bare.roster))
+        self._obstacles = obstacles
 
     def summary(self) -> dict[str, Any]:
         """The content of summary.json, so far."""

@@ -73,6 +73,10 @@ def minimum(a: Real, b: Real) -> Real:
     return np.fmin(a, b)
 
 
+def maximum(a: Real, b: Real) -> Real:
+    return np.fmax(a, b)
+
+
 def copysign(size: Real, sign: Real) -> Real:
     return np.copysign(size, sign)
 
@@ -158,6 +162,7 @@ def _add_to_exponent(builder: Any, x: Any, rounded: Any) -> Any:
 _compile_as(sqrt, 1, lambda builder, x: call_llvm(builder, "sqrt", x))
 _compile_as(round_even, 1, lambda builder, x: call_llvm(builder, "rint", x))
 _compile_as(minimum, 2, lambda builder, *values: call_llvm(builder, "minnum", *values))
+_compile_as(maximum, 2, lambda builder, *values: call_llvm(builder, "maxnum", *values))
 _compile_as(copysign, 2, lambda builder, *values: call_llvm(builder, "copysign", *values))
 _compile_as(fma, 3, lambda builder, *values: call_llvm(builder, "fma", *values))
 _compile_as(_doubled, 2, _add_to_exponent)
@@ -165,7 +170,11 @@ _compile_as(_doubled, 2, _add_to_exponent)
 
 @type_callable(select)
 def _type_select(context: Any) -> Any:
-    return lambda condition, if_true, if_false: common_type(if_true, if_false)
+    def typer(condition: Any, if_true: Any, if_false: Any) -> Any:
+        doubles = Lanes(types.float64, condition.count) if isinstance(condition, Lanes) else types.float64
+        return common_type(if_true, if_false, doubles)
+
+    return typer
 
 
 @lower_builtin(select, types.Boolean, types.Any, types.Any)

@@ -13,12 +13,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from sfm.digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# An index of this type needs no check for counting from the end, which shows in an inner loop.
+uint: Any = np.uint64
 
 _FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _INDEX = ir.IntType(32)
@@ -40,8 +41,9 @@ def converted(context: Any, builder: Any, value: Any, kind: Any, target: Any) ->
         return context.cast(builder, value, kind, target)
     vector = context.get_value_type(target)
     if isinstance(kind, Lanes):
-        narrower = target.dtype.bitwidth < kind.dtype.bitwidth
-        return value if kind == target else (builder.fptrunc if narrower else builder.fpext)(value, vector)
+        if kind == target:
+            return value
+        return (builder.fptrunc if target.dtype == types.float32 else builder.fpext)(value, vector)
     first = builder.insert_element(vector(None), context.cast(builder, value, kind, target.dtype), _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, target.count)(None))
 
@@ -129,20 +131,53 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def total(typing: Any, lanes: Any) -> Any:
-    """The sum of the lanes as a float64, added half upon half."""
+def gather(typing: Any, like: Any, table: Any, rows: Any, index: Any, column: Any) -> Any:
+    """One column of a table, at the rows listed from `rows[index]` on. Unchecked."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, count = values[0], lanes.count
-        while count > 1:
-            count //= 2
-            halves = (ir.VectorType(_INDEX, count)(list(range(at, at + count))) for at in (0, count))
-            vector = builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves))
-        return context.cast(builder, builder.extract_element(vector, _INDEX(0)), lanes.dtype, types.float64)
+        def item(at: int, indices: list[Any]) -> Any:
+            kind = signature.args[at]
+            array = context.make_array(kind)(context, builder, values[at])
+            return builder.load(cgutils.get_item_pointer(context, builder, kind, array, indices))
 
-    return types.float64(lanes), emit
+        vector = context.get_value_type(like)(None)
+        for lane in range(like.count):
+            row = builder.sext(item(2, [builder.add(values[3], values[3].type(lane))]), values[3].type)
+            vector = builder.insert_element(vector, item(1, [row, values[4]]), _INDEX(lane))
+        return vector
+
+    return like(like, table, rows, types.int64, types.int64), emit
+
+
+def _reduction(join: Callable[..., Any]) -> Any:
+    @intrinsic
+    def reduce(typing: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            vector, count = values[0], lanes.count
+            while count > 1:
+                count //= 2
+                halves = (ir.VectorType(_INDEX, count)(list(range(at, at + count))) for at in (0, count))
+                vector = join(builder, *(builder.shuffle_vector(vector, vector, half) for half in halves))
+            return context.cast(
+                builder, builder.extract_element(vector, _INDEX(0)), lanes.dtype, types.float64
+            )
+
+        return types.float64(lanes), emit
+
+    return reduce
+
+
+# The sum and the least of the lanes as a float64, joined half upon half.
+total = _reduction(ir.IRBuilder.fadd)
+least = _reduction(lambda builder, a, b: call_llvm(builder, "minnum", a, b))
 
 
 @intrinsic
 def lane_count(typing: Any, lanes: Any) -> Any:
     return types.int64(lanes), lambda context, *_: context.get_constant(types.int64, lanes.count)
+
+
+@intrinsic
+def lane_numbers(typing: Any, like: Any) -> Any:
+    """0, 1, 2, …"""
+    return like(like), lambda context, *_: context.get_value_type(like)(list(map(float, range(like.count))))

@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from sfm.compiler.jit import compiled_for
@@ -18,6 +19,7 @@ from sfm.engine.population import new_people
 from sfm.engine.steering import choose_quickest, steer_on_routes
 from sfm.engine.traffic import admit, depart
 from sfm.engine.world import ABSENT, CLOCK, JOURNEY, TALLY, Frames, Machinery, Needs, World
+from sfm.scene.bystanders import with_bystanders_solid
 from sfm.scene.routes import build_routes
 from sfm.scene.scene import Scene
 from sfm.scene.walls import index_walls
@@ -63,19 +65,22 @@ class Engine:
         return {name: column[:rows] for name, column in self.world.frames._asdict().items()}
 
     def change(self, parameters: Parameters, scene: Scene) -> None:
-        """Go on with other constants, or on a changed plan; nobody's state is lost."""
+        """Go on with other constants, or with a scene whose plan or roster has changed."""
         world, inside = self.world, self.world.people[: self.clock["inside"]]
-        everyone = np.concatenate([inside, world.itineraries.entrants])
-        if scene is not self.scene or everyone["radius"].max(initial=0) != world.top_radius:
-            world = world._replace(
-                routes=build_routes(scene), itineraries=with_spots(world.itineraries, scene)
-            )
-            inside["lost"], inside["best_left"] = True, np.inf
+        for people in (inside, world.itineraries.entrants):
+            for name in ("radius", "desired_speed"):
+                people[name] = scene.roster[name][people["id"]]
+            if scene.walkable is not self.scene.walkable:
+                people["buried"] = ~np.isnan(people["x"])
+                people["buried"] &= ~shapely.intersects_xy(scene.walkable, people["x"], people["y"])
+        if scene is not self.scene:
+            inside["best_left"], self.clock["last_progress"] = np.inf, self.clock["time"]
         if parameters.dt != self.parameters.dt:
             self.clock["base_step"], self.clock["base_time"] = self.clock["step"], self.clock["time"]
         self.parameters, self.scene = parameters, scene
-        self.world = world._replace(**self._assemble(everyone))
-        self.clock["ended"], self.clock["last_progress"] = False, self.clock["time"]
+        assembled = self._assemble(np.concatenate([inside, world.itineraries.entrants]))
+        self.world = world._replace(**assembled, itineraries=with_spots(world.itineraries, scene))
+        inside["lost"], self.clock["ended"] = True, False
         self._call(self._steering_addresses, 1)
 
     def _assemble(self, people: Any) -> dict[str, Any]:
@@ -88,6 +93,7 @@ class Engine:
             top_speed=float(np.sqrt(np.fmax.reduce(people["vx"] ** 2 + people["vy"] ** 2, initial=0))),
             top_desired_speed=float(people["desired_speed"].max(initial=0)),
             top_radius=float(people["radius"].max(initial=0)),
+            edges=len(self.scene.edges),
             least_radius=float(people["radius"].min(initial=1)),
         )
         self.machinery: Machinery = importlib.import_module(self.job.implementation.driver).assemble(needs)
@@ -95,6 +101,7 @@ class Engine:
             "law": self.machinery.law,
             "work": self.machinery.work,
             "walls": index_walls(self.scene.edges, float(self.machinery.wall_reach)),
+            "routes": build_routes(with_bystanders_solid(self.scene), **self.machinery.routing),
             "top_radius": needs.top_radius,
             "stall_seconds": float(self.parameters.stall_seconds),
         }
@@ -123,7 +130,6 @@ class Engine:
             journeys=journeys,
             cells=new_cells(total + 1),
             period=period_of(float(scene.period)),
-            routes=build_routes(scene),
             itineraries=new_itineraries(scene, entrants, self.job.threads),
             frames=Frames._make(np.zeros(rows, kind) for kind in ("i8", "i8", "f8", "f8", "f8", "f8")),
             origin=(float(scene.origin[0]), float(scene.origin[1])),

@@ -42,6 +42,7 @@ class Itineraries(NamedTuple):
     choices: NDArray[np.int32]
     queues: Any  # by place
     arrivals: NDArray[np.int64]  # by thread and place, since the last survey of the queues
+    last_arrival: NDArray[np.float64]  # s, by thread and place
     entrants: Any  # people who are not inside at the start, by crowd and then by time
     due: NDArray[np.float64]
     spots: NDArray[np.float64]
@@ -77,6 +78,7 @@ def new_itineraries(scene: Scene, entrants: Any, threads: int) -> Itineraries:
         np.array(choices, np.int32),
         queues,
         arrivals,
+        np.zeros(arrivals.shape),
         entrants,
         due,
         spots,

@@ -7,10 +7,11 @@ import numpy as np
 from sfm.engine.world import World
 
 _SAME_QUEUE = 2.0  # m; the side of the squares that join neighbours into one queue
+_MOSTLY = 0.75
 
 
 def find_stall(world: World, patience: float) -> dict[str, Any] | None:
-    """Who has made no progress for `patience` seconds, with nobody in their queue making any; or None."""
+    """Who has made no progress for `patience` seconds, in a queue that is not moving either; or None."""
     clock = world.clock[0]
     people = world.people[: clock["inside"]]
     walking = np.flatnonzero((people["desired_speed"] > 0) & (people["sets_off"] <= clock["time"]))
@@ -19,7 +20,11 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     if not idle.any():
         return None
     queue = _queues(people["x"][walking], people["y"][walking], people["place"][walking])
-    stuck = ~np.isin(queue, queue[~idle])
+    idle_share = (np.bincount(queue, idle) / np.bincount(queue))[queue]
+    # In a crowd that only churns, a few keep setting records; it is stuck if its place sees nobody.
+    last_arrival = np.append(world.itineraries.last_arrival.max(axis=0), -np.inf)[people["place"][walking]]
+    deserted = clock["time"] - last_arrival >= patience
+    stuck = idle & ((idle_share == 1) | ((idle_share >= _MOSTLY) & deserted))
     if not stuck.any():
         return None
     rows = np.sort(people[["id", "x", "y"]][walking[stuck]], order="id")

@@ -53,6 +53,7 @@ def _pass_stops(world: World, team: Team, person: Person) -> None:
         if not reached or world.clock[0].time < person.sets_off:
             return
         world.itineraries.arrivals[team.member, person.place] += 1
+        world.itineraries.last_arrival[team.member, person.place] = world.clock[0].time
         if stop.last:
             person.place = GONE
             return

@@ -121,6 +121,7 @@ class Needs:
     top_desired_speed: float
     top_radius: float
     least_radius: float
+    edges: int
 
 
 @dataclass(frozen=True)
@@ -131,5 +132,6 @@ class Machinery:
     law: Any
     work: Any
     wall_reach: float
+    routing: dict[str, float]  # options of `build_routes`
     stages: list[Stage]
     in_python: Callable[[World], None] | None = None  # runs before the stages, every step

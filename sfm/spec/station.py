@@ -70,6 +70,8 @@ class StationParameters(Section):
     slide_a: Number = parameter(2.8, 0, 20, "slide along a wall that is in the way (m/s²)")
     slide_above: Number = parameter(1.5, 0, 60, "wall push at which it sets in (m/s²)")
 
+    corner_clearance: Number = parameter(0.1, 0, 1, "room that a route leaves between body and corner (m)")
+    corner_spread: Number = parameter(0.6, 0, 1, "share of their distance from the inner wall kept in a turn")
     stuck_seconds: Number = parameter(
         2.0, 0.1, 1e9, "so long without progress, a walker tries another way (s)"
     )

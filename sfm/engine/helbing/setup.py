@@ -60,7 +60,7 @@ def machinery(
         half_stride=longest / 2,
     )
     wall_reach = max(reach(law.walls, tolerance), 1.01 * top_speed * given.dt)
-    return Machinery(FIELDS, law, work, wall_reach, [*stages, move], in_python)
+    return Machinery(FIELDS, law, work, wall_reach, {}, [*stages, move], in_python)
 
 
 @inlined

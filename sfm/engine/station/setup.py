@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sfm.compiler.lanes import zero_lanes
 
 FIELDS = [
-    ("held", "?"),  # they stand by design, and no push moves them
+    ("ring", "f8"),  # m² within which their nearest neighbours stood a step ago
     ("muted_outline", "i4"),
     ("recovers_until", "f8"),  # s; when their last try to get unstuck ends
-    ("detour", "f8"),  # during it, 1 or −1 for going left or right round someone, else 0
+    ("detour", "f8"),  # 1 or −1 for going left or right round people who stand
 ]
 
 # A body in the order of the cells, as the contact sweeps move it.
@@ -25,26 +25,27 @@ BODY = np.dtype(
         ("radius", "f8"),
         ("free", "f8"),  # m that it can still move before it may touch a wall
         ("contacts", "i2"),
-        ("moved_in", "i2"),  # the last sweep that did
-        ("held", "?"),
+        ("held", "?"),  # they stand by design, and no push moves them
     ],
     align=True,
 )
 
-# Rows of `Work.crowd`, and of a thread's `Work.around`, where the positions are relative to the walker.
-X, Y, VX, VY, EX, EY, RADIUS = range(7)
-DISTANCE, INDEX = 7, 8
+# Columns of `Work.crowd`. REACH is the radius plus the most that the body can move in this step.
+X, Y, VX, VY, EX, EY, RADIUS, REACH = range(8)
 LANES = 4
 vector = zero_lanes(types.float64, LANES)
 
 
 class Work(NamedTuple):
-    crowd: NDArray[np.float64]  # everyone at the start of the step, in the order of the cells
+    # Everyone at the start of the step, in the order of the cells. After them stands a nobody, far away,
+    # who fills up the last vector of a list.
+    crowd: NDArray[np.float64]
     bodies: NDArray[np.void]
     contacts: NDArray[np.int32]  # for each body, the later ones that it may touch in this step
-    around: NDArray[np.float64]  # per thread, the people around one walker
-    picked: NDArray[np.int32]  # per thread, two lists of columns of `around`
-    screens: NDArray[np.float64]  # per thread, the walls that may hide someone from that walker
-    unsettled: NDArray[np.int64]  # per thread, the last sweep in which it found a deep overlap
-    cell_height: float
-    top_speed: float  # the fastest that anyone can go
+    # Per thread, for the walker in hand: rows of `crowd`, and squares of distances.
+    near: NDArray[np.int32]
+    seen: NDArray[np.int32]
+    squares: NDArray[np.float64]
+    screens: NDArray[np.int32]  # edges that may hide someone
+    unsettled: NDArray[np.int64]  # per thread, whether its last sweep found a deep overlap
+    top_reach: float

@@ -11,8 +11,9 @@ _FOLLOW_EASE = 0.5  # m from that point within which the tug fades
 
 
 @inlined
-def in_cone(ahead: Real, distance: Real, law: Law) -> Real:
-    return (distance < law.sight_m) & (ahead > distance * law.sight_cosine)
+def in_cone(ahead: Real, square: Real, law: Law) -> Real:
+    """`square` is that of the distance."""
+    return (square < law.sight_m**2) & (ahead * abs(ahead) > square * law.sight_cosine**2)
 
 
 @inlined

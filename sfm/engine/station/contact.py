@@ -1,0 +1,91 @@
+"""Hard discs: sweeps that part overlapping bodies, and the end of the step.
+
+A pair belongs to the row of cells of its earlier body, and reaches the next row at most. Even rows are swept
+before odd ones, so threads never touch the same body and the order is the same for any number of them.
+"""
+
+import numpy as np
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined, uint
+from sfm.compiler.team import Team, claim, meet, share
+from sfm.engine.boundaries import eject
+from sfm.engine.cells import nearest_image, wrapped
+from sfm.engine.station.surroundings import shift
+from sfm.engine.world import World
+
+
+def part_bodies(world: World, team: Team) -> None:
+    unsettled = world.work.unsettled
+    for sweep in range(1, int(world.law.contact_passes) + 1):
+        deep = _sweep_rows(world, team, sweep, 0)
+        meet(team)
+        unsettled[team.member, 0] = _sweep_rows(world, team, sweep, 1) or deep
+        meet(team)
+        again = 0
+        for member in range(team.size):
+            again += unsettled[member, 0]
+        if not again:
+            break
+    _finish(world, team)
+
+
+@inlined
+def _sweep_rows(world: World, team: Team, sweep: int, parity: int) -> bool:
+    """Whether any overlap was deeper than the slop."""
+    layout, starts, bodies = world.cells.layout[0], world.cells.starts, world.work.bodies
+    rows, deep = (layout.rows + 1 - parity) // 2, False
+    # After the first sweep shallow overlaps stay, so a settled group is not moved for the sake of another.
+    slop = world.law.contact_slop if sweep > 1 else 0.0
+    block = max(rows // (4 * team.size), 1)
+    first, end = claim(team, rows, block)
+    while first < end:
+        for row in range(2 * first + parity, 2 * end + parity, 2):
+            for index in range(uint(starts[row * layout.columns]), uint(starts[(row + 1) * layout.columns])):
+                body = bodies[index]
+                for contact in range(uint(body.contacts)):
+                    other = bodies[uint(world.work.contacts[index, contact])]
+                    dx, dy = nearest_image(other.x - body.x, world.period), other.y - body.y
+                    apart = body.radius + other.radius - slop
+                    if dx * dx + dy * dy < apart * apart and not (body.held and other.held):
+                        _part(world, body, other, dx, dy)
+                        deep = True
+        first, end = claim(team, rows, block)
+    return deep
+
+
+@inlined
+def _part(world: World, body: np.record, other: np.record, dx: float, dy: float) -> None:
+    """Each takes half of the overlap; what a wall or a hold keeps one from taking, the other takes."""
+    distance = length(dx, dy)
+    nx, ny = (dx / distance, dy / distance) if distance > 0 else (1.0, 0.0)
+    overlap = body.radius + other.radius - distance
+    overlap -= _give_way(world, body, -nx, -ny, overlap if other.held else overlap / 2)
+    overlap -= _give_way(world, other, nx, ny, overlap)
+    if overlap > world.law.contact_slop:
+        _give_way(world, body, -nx, -ny, overlap)
+
+
+@inlined
+def _give_way(world: World, body: np.record, nx: float, ny: float, metres: float) -> float:
+    """Push a body along n, drop its velocity against n, and return how far it went along n."""
+    if body.held:
+        return 0.0
+    closing = min(body.vx * nx + body.vy * ny, 0.0)
+    body.vx, body.vy = body.vx - closing * nx, body.vy - closing * ny
+    dx, dy = shift(world.walls, body, metres * nx, metres * ny)
+    return dx * nx + dy * ny
+
+
+@inlined
+def _finish(world: World, team: Team) -> None:
+    bodies, tally = world.work.bodies, world.tallies[team.member]
+    for index in share(team, world.clock[0].inside):
+        body, person = bodies[index], world.people[world.cells.order[index]]
+        person.x, person.y, person.vx, person.vy = wrapped(body.x, world.period), body.y, body.vx, body.vy
+        if person.buried:
+            eject(world.walls, person, person.radius)
+        for contact in range(body.contacts):
+            other = bodies[world.work.contacts[index, contact]]
+            distance = length(nearest_image(other.x - body.x, world.period), other.y - body.y)
+            tally.deepest_overlap = max(tally.deepest_overlap, body.radius + other.radius - distance)

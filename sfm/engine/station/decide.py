@@ -1,0 +1,79 @@
+"""One walker's step: sight, headway, forces, velocity, caps, position."""
+
+from sfm.compiler.jit import inlined
+from sfm.compiler.team import Team, claim
+from sfm.engine.station.company import keep_distance, look, pushes
+from sfm.engine.station.detour import round_the_standing
+from sfm.engine.station.neighbours import keep_nearest, list_contacts, list_neighbours, without_hidden
+from sfm.engine.station.setup import REACH
+from sfm.engine.station.surroundings import WallsFelt, feel_walls, shift
+from sfm.engine.station.survey import is_held
+from sfm.engine.world import Person, World
+from sfm.physics.station.driving import capped, clamped, drive
+from sfm.physics.station.walls import slide
+
+_BLOCK = 32
+
+
+def decide(world: World, team: Team) -> None:
+    first, end = claim(team, world.clock[0].inside, _BLOCK)
+    while first < end:
+        for index in range(first, end):
+            _step(world, team, index)
+        first, end = claim(team, world.clock[0].inside, _BLOCK)
+
+
+@inlined
+def _step(world: World, team: Team, index: int) -> None:
+    law, work, tally = world.law, world.work, world.tallies[team.member]
+    person, body = world.people[world.cells.order[index]], work.bodies[index]
+    near, seen = work.near[team.member], work.seen[team.member]
+
+    headway_reach = (
+        max(law.time_gap, law.oncoming_time_gap) * person.desired_speed + person.radius + world.top_radius
+    )
+    radius = max(law.ped_range, headway_reach, work.crowd[index, REACH] + work.top_reach)
+    walls = feel_walls(world, team, person, max(radius, law.sight_m))
+    nears, seens = list_neighbours(world, team, index, person, radius)
+    if walls.screens:
+        nears = without_hidden(world, team, person, near, nears, walls.screens, work.squares[team.member])
+        seens = without_hidden(world, team, person, seen, seens, walls.screens, None)
+
+    hx, hy, tug_x, tug_y = look(world, person, seen, seens)
+    hx, hy = round_the_standing(world, person, near, nears, hx, hy)
+    speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
+    tally.deepest_overlap = max(tally.deepest_overlap, -closest)
+    body.x, body.y, body.vx, body.vy, body.radius = person.x, person.y, 0.0, 0.0, person.radius
+    body.free, body.held = walls.distance - person.radius, is_held(world, person) or person.buried
+    body.contacts = list_contacts(world, team, index, nears)
+    if is_held(world, person):
+        return
+
+    push_x, push_y = pushes(world, person, near, keep_nearest(world, team, person, nears), hx, hy)
+    drive_x, drive_y = drive(speed, hx, hy, person.vx, person.vy, gap, law)
+    slide_x, slide_y = slide(
+        (walls.x, walls.y), (drive_x, drive_y), (hx, hy), (person.vx, person.vy), speed, law
+    )
+    ax, ay = drive_x + push_x + tug_x + walls.x + slide_x, drive_y + push_y + tug_y + walls.y + slide_y
+    ax, ay = clamped(ax, ay, law.max_acceleration)
+    body.vx, body.vy = capped(person.vx + ax * law.dt, person.vy + ay * law.dt, speed, hx, hy, law)
+    _recover(world, person, walls, speed)
+    if not person.buried:
+        dx, dy = shift(world.walls, body, body.vx * law.dt, body.vy * law.dt)
+        if dx != body.vx * law.dt or dy != body.vy * law.dt:
+            body.vx, body.vy = dx / law.dt, dy / law.dt
+            tally.wall_stops += 1
+
+
+@inlined
+def _recover(world: World, person: Person, walls: WallsFelt, speed: float) -> None:
+    """Someone whom only a wall keeps from getting on mutes it for a while, and looks their way up again."""
+    law, time = world.law, world.clock[0].time
+    if time - person.progress_at < law.stuck_seconds or time < person.recovers_until:
+        return
+    if speed > person.desired_speed / 2 and walls.x * person.ex + walls.y * person.ey < 0:
+        person.muted_outline, person.recovers_until, person.lost = (
+            walls.outline,
+            time + law.mute_seconds,
+            True,
+        )

@@ -1,0 +1,82 @@
+"""Going round people who stand by design. Routes do not know of them, and no push will make them yield."""
+
+from typing import Any
+
+from sfm.compiler.jit import inlined, outlined
+from sfm.engine.boundaries import first_crossing
+from sfm.engine.cells import Period, nearest_image
+from sfm.engine.station.setup import EX, EY, RADIUS, X, Y
+from sfm.engine.world import Person, World
+from sfm.scene.walls import Walls
+
+_TURN_COSINE, _TURN_SINE, _TURNS = 0.9781476007338057, 0.20791169081775934, 14  # 12° at a time
+_CLEAR_AHEAD = 0.5  # m that a direction must be free for
+_WIDENING = 0.2  # m more for each second without progress, which leads out of pockets
+_PATIENCE = 3.0  # s before the other side is tried; it doubles each time
+
+
+@inlined
+def round_the_standing(
+    world: World, person: Person, near: Any, count: int, hx: float, hy: float
+) -> tuple[float, float]:
+    """The heading, turned as little as it takes to pass those of `near` who stand."""
+    crowd, standing = world.work.crowd, 0
+    listed = near[count:]
+    for at in range(count):
+        listed[standing] = near[at]
+        standing += (crowd[near[at], EX] == 0) & (crowd[near[at], EY] == 0)
+    if standing == 0:
+        return hx, hy
+    idle = world.clock[0].time - person.progress_at
+    return _sweep(crowd, listed[:standing], world.walls, world.period, person, hx, hy, idle, world.law.side)
+
+
+@outlined
+def _sweep(
+    crowd: Any,
+    standing: Any,
+    walls: Walls,
+    period: Period,
+    person: Person,
+    hx: float,
+    hy: float,
+    idle: float,
+    custom: float,
+) -> tuple[float, float]:
+    clear = _CLEAR_AHEAD + _WIDENING * max(idle - 1, 0.0)
+    if _is_free(crowd, standing, period, person, hx, hy, clear):
+        return hx, hy
+    if idle < _PATIENCE / 3 or not person.detour * person.detour > 0:
+        person.detour = 0.0
+    side, waited = person.detour, _PATIENCE
+    while idle > waited:
+        side, waited = -side, 2 * waited + _PATIENCE
+    best, best_x, best_y = 2 * _TURNS, hx, hy
+    for way in (custom, -custom):
+        x, y = person.ex, person.ey
+        for turn in range(_TURNS):
+            reach = person.radius + _CLEAR_AHEAD / 2
+            if turn > 0 and first_crossing(walls, person.x, person.y, reach * x, reach * y)[0] >= 0:
+                break
+            if _is_free(crowd, standing, period, person, x, y, clear):
+                # The side once taken is kept while it is open.
+                cost = turn + (_TURNS if way == -side else 0)
+                if cost < best:
+                    best, best_x, best_y = cost, x, y
+                    person.detour = way if side == 0 else person.detour
+                break
+            x, y = x * _TURN_COSINE - way * y * _TURN_SINE, y * _TURN_COSINE + way * x * _TURN_SINE
+    return best_x, best_y
+
+
+@inlined
+def _is_free(
+    crowd: Any, standing: Any, period: Period, person: Person, hx: float, hy: float, metres: float
+) -> bool:
+    for other in standing:
+        px, py = nearest_image(crowd[other, X] - person.x, period), crowd[other, Y] - person.y
+        ahead, aside = px * hx + py * hy, py * hx - px * hy
+        past, touching = max(ahead - metres, 0.0), person.radius + crowd[other, RADIUS]
+        if ahead > 0 and past * past + aside * aside < touching * touching:
+            return False
+    return True

@@ -1,0 +1,101 @@
+"""What walls do to a body: push it softly, and stop it hard."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined, outlined
+from sfm.compiler.team import Team
+from sfm.engine.boundaries import along_and_aside, along_wall, first_crossing, nearest_point, way_out
+from sfm.engine.world import Person, World
+from sfm.physics.station.walls import jamb_relief, wall_push
+from sfm.scene.walls import Walls, edges_near
+
+_SETTLED = 1e-9  # m
+
+
+class WallsFelt(NamedTuple):
+    x: float  # the summed push
+    y: float
+    distance: float  # to the nearest wall, or less
+    outline: int  # of that wall
+    screens: int  # how many edges were put in `Work.screens`
+
+
+@inlined
+def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsFelt:
+    law, walls = world.law, world.walls
+    if person.buried:
+        depth, nx, ny = way_out(walls, person.x, person.y)
+        size = wall_push(-depth - person.radius, law)
+        return WallsFelt(size * nx, size * ny, 0.0, -1, 0)
+    muted = person.muted_outline if world.clock[0].time < person.recovers_until else -1
+    fx = fy = back_from_left = back_from_right = 0.0
+    nearest, outline, screens = walls.reach, -1, 0
+    first, end = edges_near(walls, person.x, person.y)
+    for member in range(first, end):
+        edge = walls.edges[walls.members[member]]
+        along, aside = along_and_aside(edge, person.x, person.y)
+        world.work.screens[team.member, screens] = walls.members[member]
+        past = max(-along, along - edge.length, 0.0)
+        # Nobody stands behind the walls of a walkway.
+        screens += (aside >= 0) & (aside * aside + past * past < sight * sight) & (world.period.length == 0)
+        distance, nx, ny = nearest_point(edge, person.x, person.y)
+        if distance < nearest:
+            nearest, outline = distance, edge.outline
+        if distance - person.radius < law.wall_range and edge.outline != muted:
+            size = wall_push(distance - person.radius, law)
+            fx, fy = fx + size * nx, fy + size * ny
+            if along <= 0:
+                back = max(-size * (nx * person.ex + ny * person.ey), 0.0)
+                if nx * person.ey > ny * person.ex:
+                    back_from_left += back
+                else:
+                    back_from_right += back
+    relief = jamb_relief(back_from_left, back_from_right, law)
+    return WallsFelt(fx + relief * person.ex, fy + relief * person.ey, nearest, outline, screens)
+
+
+@inlined
+def shift(walls: Walls, body: np.record, dx: float, dy: float) -> tuple[float, float]:
+    """Move a body by (dx, dy) or as far as the walls let it, and return the move that was made."""
+    body.free -= abs(dx) + abs(dy)
+    if body.free < 0:
+        dx, dy, body.free = _slide(walls, body.x, body.y, dx, dy, body.radius)
+    body.x, body.y = body.x + dx, body.y + dy
+    return dx, dy
+
+
+@outlined
+def _slide(
+    walls: Walls, x: float, y: float, dx: float, dy: float, radius: float
+) -> tuple[float, float, float]:
+    """The move along the walls, and the room left after it. An overlap with a wall never deepens."""
+    wanted = length(dx, dy)
+    hit, fraction = first_crossing(walls, x, y, dx, dy)
+    if hit >= 0:
+        slide_x, slide_y = along_wall(walls.edges[hit], dx, dy)
+        dx, dy = slide_x + fraction / 2 * (dx - slide_x), slide_y + fraction / 2 * (dy - slide_y)
+    distance, nx, ny = _nearest_wall(walls, x + dx, y + dy)
+    keep = radius if distance >= radius else min(radius, _nearest_wall(walls, x, y)[0])
+    for _ in range(4):
+        if distance >= keep - _SETTLED:
+            break
+        dx, dy = dx + (keep - distance) * nx, dy + (keep - distance) * ny
+        distance, nx, ny = _nearest_wall(walls, x + dx, y + dy)
+    wedged = distance < keep - _SETTLED or length(dx, dy) > wanted + _SETTLED
+    if wedged or first_crossing(walls, x, y, dx, dy)[0] >= 0:
+        return 0.0, 0.0, 0.0
+    return dx, dy, distance - radius
+
+
+@inlined
+def _nearest_wall(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
+    nearest = (walls.reach, 0.0, 0.0)
+    first, end = edges_near(walls, x, y)
+    for member in range(first, end):
+        point = nearest_point(walls.edges[walls.members[member]], x, y)
+        if point[0] < nearest[0]:
+            nearest = point
+    return nearest
