@@ -25,9 +25,9 @@ from sfm.tables.trajectory import Trajectory, open_trajectory
 
 _WALKWAY_WARM_UP = 0.2  # of the run: people start at random, some of them on top of each other
 _EVENTS = {
-    "due": ("due", REFERENCE, ":"),
-    "entered": ("entered", PALETTE[3], "--"),
-    "left": ("arrived", PALETTE[6], "-"),
+    "due": ("due", "#CCCCCC", "-", 4),
+    "entered": ("entered", PALETTE[3], "--", 1.5),
+    "left": ("arrived", PALETTE[6], "-", 1.5),
 }
 
 
@@ -101,9 +101,9 @@ def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title
 
 
 def _draw_arrivals(axes: Axes, counts: pd.DataFrame) -> None:
-    for event, (label, colour, dashes) in _EVENTS.items():
+    for event, (label, colour, dashes, width) in _EVENTS.items():
         rows = counts[counts["event"] == event]
-        style = {"drawstyle": "steps-post", "color": colour, "ls": dashes, "label": label}
+        style = {"drawstyle": "steps-post", "color": colour, "ls": dashes, "lw": width, "label": label}
         seaborn.lineplot(rows, x="time", y="people", estimator=None, ax=axes, **style)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel=LABELS["time"], ylabel="people so far", xlim=(0, None))

@@ -30,7 +30,7 @@ def test_every_cell_of_a_shipped_config_is_a_valid_job(name):
 def test_later_layers_replace_single_keys_in_any_letter_case(load):
     config = load("Crowd: {N_P: 1e3, n_iter: 700}", "crowd={n_iter: 8e2}")
     assert (config.crowd.n_p, config.crowd.n_iter) == ([1000], 800)
-    assert config.crowd.seeds == load("").crowd.seeds
+    assert config.crowd.seeds == load_config([DEFAULTS]).crowd.seeds
 
 
 def test_each_cell_runs_or_is_listed_with_its_reason(load):

@@ -137,7 +137,7 @@ def test_editing_a_statistic_reruns_no_simulation(project):
 def test_editing_a_driver_reruns_only_its_variant(project):
     append(project / "sfm/engine/helbing/baseline.py", "# edited\n")
     assert {output for rule, output in planned(project) if rule in SIMULATING} == {
-        "results/kernels/helbing-baseline.json",
+        "results/kernels/helbing-baseline-walkway.json",
         "results/scaling/baseline/np24_it3_seed0/trajectory.parquet",
         "results/scaling/baseline/error.parquet",
         "results/scaling/grid/error.parquet",

@@ -7,7 +7,8 @@ SCENARIO_RUNS = [f"results/scenarios/{name}" for name in SCENARIOS.sources]
 def scenario_inputs(wildcards):
     with refusing_bad_input():
         job = SCENARIOS.job(wildcards.name)
-        return [kernels(job.scenario.model, job.variant), *SCENARIOS.geometry_files(wildcards.name)]
+        place = "plan" if job.scenario.walkable else "walkway"
+        return [kernels(job.scenario.model, job.variant, place), *SCENARIOS.geometry_files(wildcards.name)]
 
 
 rule simulate_scenario:
