@@ -1,0 +1,247 @@
+"""One step of the `station` model, literal and slow, with every rule behind a switch.
+
+It shares no code with the product. Points and vectors are complex numbers; times 1j turns one to the left.
+"""
+
+import cmath
+import functools
+import itertools
+import math
+from dataclasses import dataclass, replace
+
+import shapely
+
+RULES = (
+    *("bracing", "queue_tau", "queue_tau_max", "clamp", "speed_cap", "speed_cap_min", "standing_cap"),
+    *("back_max", "headway", "headway_band", "oncoming_time_gap", "nearest_n", "ped_range", "anisotropy"),
+    *("forward_term", "ped_k", "same_direction", "oppose_back", "oppose_sidestep", "oppose_tie"),
+    *("touching_is_not_oncoming", "cone", "sight_lane", "lane_yaw", "stream_pull", "follow_need", "follow"),
+    *("follow_range", "avoidance", "avoid_t", "avoid_tie", "avoid_yaw", "opaque_walls", "wall_push"),
+    *("wall_k", "wall_cap", "wall_range", "corner_point", "corner_once", "far_faces", "slide", "slide_above"),
+    *("slide_limit", "hard_walls", "hard_discs", "closing_velocity", "held"),
+)
+
+
+@dataclass
+class Person:
+    x: complex
+    v: complex
+    speed: float
+    e: complex  # unit vector to the waypoint
+    radius: float
+
+    @property
+    def held(self):
+        return self.speed == 0
+
+
+def dot(a, b):
+    return a.real * b.real + a.imag * b.imag
+
+
+def unit(a):
+    return a / abs(a)
+
+
+def clip(value, low, high):
+    return max(low, min(high, value))
+
+
+def shortened(a, most):
+    return a if abs(a) <= most else most * unit(a)
+
+
+@functools.cache
+def is_clear(floor, a, b):
+    return floor.covers(shapely.LineString([(a.real, a.imag), (b.real, b.imag)]))
+
+
+class Model:
+    def __init__(self, parameters, floor, without=()):
+        assert set(without) <= set(RULES)
+        self.p, self.floor, self.on = parameters, floor, set(RULES) - set(without)
+        self.side = 1 if parameters.keep_left else -1
+        oriented = shapely.orient_polygons(floor)  # the floor is to the left of every edge
+        self.rings = [[complex(*xy) for xy in ring.coords[:-1]] for ring in shapely.get_rings(oriented)]
+
+    def limit(self, rule):
+        """The parameter of that name, or no limit without the rule."""
+        return getattr(self.p, rule) if rule in self.on else math.inf
+
+    def step(self, people):
+        moved = [self.walk(i, [j for j in people if j is not i and self.in_view(i, j)]) for i in people]
+        if "hard_discs" in self.on:
+            self.part(moved)
+        return moved
+
+    def in_view(self, i, j):
+        return "opaque_walls" not in self.on or is_clear(self.floor, i.x, j.x)
+
+    def is_held(self, i):
+        return i.held and "held" in self.on
+
+    def alignment(self, i, j):
+        return 0 if self.is_held(j) else dot(i.e, j.e)
+
+    def walk(self, i, others):
+        p, on = self.p, self.on
+        if self.is_held(i):
+            return replace(i, v=0j)
+        yaw, follow = self.sight(i, others)
+        h = i.e * cmath.exp(1j * yaw)
+        v_des, gap = self.headway(i, h, others)
+        tau = p.tau
+        if "queue_tau" in on and gap < p.queue_gap:
+            tau = min(p.queue_tau_factor * tau, self.limit("queue_tau_max"))
+        drive = (v_des * h - i.v) / tau
+        if "bracing" in on:
+            drive += max(0, -dot(i.v, h)) * h / tau
+        walls = self.wall_push(i)
+        a = drive + self.people_push(i, h, others) + follow + walls + self.slide(i, h, v_des, drive, walls)
+        v = i.v + (shortened(a, p.max_acceleration) if "clamp" in on else a) * p.dt
+        if v_des < p.standing_speed and "standing_cap" in on:
+            v = shortened(v, p.standing_cap)
+        elif "speed_cap" in on:
+            v = shortened(v, max(p.speed_cap_factor * v_des, p.speed_cap_min * ("speed_cap_min" in on)))
+        if v_des >= p.standing_speed:
+            v += max(0, -self.limit("back_max") - dot(v, h)) * h
+        moved = replace(i, v=v)
+        moved.v = self.move(moved, v * p.dt) / p.dt
+        return moved
+
+    def sight(self, i, others):
+        """The yaw and the follow force."""
+        p, on, left = self.p, self.on, 1j * i.e
+        half_angle = math.radians(p.sight_deg) / 2 if "cone" in on else math.inf
+        seen = [
+            j
+            for j in others
+            if abs(j.x - i.x) < p.sight_m and abs(cmath.phase((j.x - i.x) / i.e)) < half_angle
+        ]
+        in_lane = [j for j in seen if abs(dot(j.x - i.x, left)) < self.limit("sight_lane")]
+        same = [j for j in seen if self.alignment(i, j) > p.alignment]
+        gate = clip((len(same) - p.follow_need + 1) / 4, 0, 1) if "follow_need" in on else 1
+
+        offset = 0
+        if "lane_yaw" in on:
+            oncoming = [j for j in in_lane if self.alignment(i, j) < -p.alignment]
+            offset += self.side * p.lane_m * min(1, sum(1 - abs(j.x - i.x) / p.sight_m for j in oncoming))
+        stream = [dot(j.x - i.x, left) for j in in_lane if j in same]
+        if "stream_pull" in on and stream:
+            offset += p.lane_m * gate * sum(stream) / len(stream) / p.sight_lane
+        yaw = math.atan(offset / p.lane_lever)
+        if "avoidance" in on:
+            urgency = sum(self.urgency(i, j) for j in seen)
+            yaw += clip(p.avoid_gain * urgency, -self.limit("avoid_yaw"), self.limit("avoid_yaw"))
+
+        leaders = [j for j in same if abs(j.x - i.x) < self.limit("follow_range")]
+        if "follow" not in on or not leaders:
+            return yaw, 0
+        j = min(leaders, key=lambda j: abs(j.x - i.x))
+        q = j.x - i.x - (i.radius + j.radius + 0.3) * j.e
+        return yaw, p.follow_a * gate * q / max(abs(q), 0.5)
+
+    def urgency(self, i, j):
+        """Positive is to the left."""
+        u = j.v - i.speed * i.e
+        if u == 0:
+            return 0
+        t = -dot(j.x - i.x, u) / dot(u, u)
+        miss, clear = j.x - i.x + u * t, i.radius + j.radius + self.p.avoid_clear
+        if not (0 < t < self.limit("avoid_t") and abs(miss) < clear):
+            return 0
+        away = self.away_from(dot(miss, 1j * i.e), "avoid_tie")
+        return away * (1 - t / self.p.avoid_t) * (1 - abs(miss) / clear)
+
+    def away_from(self, lateral, tie_rule):
+        if tie_rule in self.on and abs(lateral) < self.p.avoid_tie:
+            return self.side
+        return -math.copysign(1, lateral)
+
+    def headway(self, i, h, others):
+        """The desired speed, and the least gap to anyone ahead."""
+        p, v_des, least = self.p, i.speed, math.inf
+        for j in others:
+            if dot(j.x - i.x, h) > 0 and abs(dot(j.x - i.x, 1j * h)) < self.limit("headway_band") / 2:
+                gap = abs(j.x - i.x) - i.radius - j.radius
+                oncoming = "oncoming_time_gap" in self.on and self.alignment(i, j) < -p.alignment
+                least = min(least, gap)
+                if "headway" in self.on:
+                    v_des = min(v_des, max(0, gap / (p.oncoming_time_gap if oncoming else p.time_gap)))
+        return v_des, least
+
+    def people_push(self, i, h, others):
+        p, on, total = self.p, self.on, 0
+        near = [j for j in others if abs(j.x - i.x) < self.limit("ped_range")]
+        near.sort(key=lambda j: abs(j.x - i.x))
+        for j in near[: p.react_to_n] if "nearest_n" in on else near:
+            n, gap = unit(j.x - i.x), abs(j.x - i.x) - i.radius - j.radius
+            in_front = dot(h, n) > 0
+            weight = p.ped_lambda + (1 - p.ped_lambda) * (1 + dot(h, n)) / 2 if "anisotropy" in on else 1
+            size = p.ped_a * weight * math.exp(-gap / p.ped_b)
+            if "forward_term" in on and in_front:
+                size += p.asoc_mean * math.exp(-gap / p.ped_b)
+            if "ped_k" in on and gap < 0:
+                size += p.ped_k * -gap
+            push, backward = -size * n, size * dot(n, h)
+            apart = gap > 0 or "touching_is_not_oncoming" not in on
+            if in_front and self.alignment(i, j) > p.alignment and "same_direction" in on:
+                push += backward * h
+            if in_front and self.alignment(i, j) < -p.alignment and apart:
+                removed = (1 - p.oppose_back) * backward
+                if "oppose_back" in on:
+                    push += removed * h
+                if "oppose_sidestep" in on:
+                    away = self.away_from(dot(j.x - i.x, 1j * h), "oppose_tie")
+                    push += p.oppose_sidestep * removed * away * 1j * h
+            total += push
+        return total
+
+    def wall_points(self, x):
+        """Where the walls come nearest to x, each with the direction in which it pushes."""
+        for ring in self.rings:
+            for before, a, b in zip(ring[-1:] + ring[:-1], ring, ring[1:] + ring[:1], strict=True):
+                along = dot(x - a, unit(b - a))
+                if 0 < along < abs(b - a):
+                    if dot(x - a, 1j * (b - a)) > 0 or "far_faces" not in self.on:
+                        yield a + along * unit(b - a), 1j * unit(b - a)
+                elif along <= 0 <= dot(x - a, a - before) and dot(b - a, 1j * (a - before)) < 0:
+                    push = unit(x - a) if "corner_point" in self.on else 1j * unit(b - a)
+                    yield from [(a, push)] * (1 if "corner_once" in self.on else 2)
+
+    def wall_push(self, i):
+        p, total = self.p, 0j
+        for point, normal in self.wall_points(i.x):
+            gap = abs(i.x - point) - i.radius
+            if "wall_push" in self.on and gap < self.limit("wall_range"):
+                size = p.wall_a * math.exp(-gap / p.wall_b) + p.wall_k * max(0, -gap) * ("wall_k" in self.on)
+                total += min(size, self.limit("wall_cap")) * normal
+        return total
+
+    def slide(self, i, h, v_des, drive, walls):
+        threshold = self.p.slide_above * ("slide_above" in self.on)
+        if "slide" not in self.on or dot(walls, drive) >= 0 or abs(walls) <= threshold:
+            return 0
+        tangent = 1j * unit(walls) * math.copysign(1, dot(1j * walls, h))
+        room = max(0, (v_des - dot(i.v, tangent)) / self.p.dt - dot(drive, tangent))
+        return min(self.p.slide_a, room if "slide_limit" in self.on else math.inf) * tangent
+
+    def move(self, i, shift):
+        """Returns the move made: a disc that meets a wall slides along it, and gets no deeper into it."""
+        start, i.x = i.x, i.x + shift
+        keep = min(i.radius, shapely.Point(start.real, start.imag).distance(self.floor.boundary))
+        for point, normal in list(self.wall_points(i.x)) if "hard_walls" in self.on else []:
+            if abs(i.x - point) < keep:
+                i.x = point + keep * normal
+        return i.x - start
+
+    def part(self, people):
+        for sweep in range(self.p.contact_passes):
+            for i, j in itertools.combinations(people, 2):
+                overlap, n = i.radius + j.radius - abs(j.x - i.x), unit(j.x - i.x)
+                if overlap > (self.p.contact_slop if sweep else 0) and self.in_view(i, j):
+                    free = [(body, away) for body, away in ((i, -n), (j, n)) if not self.is_held(body)]
+                    for body, away in free:
+                        if "closing_velocity" in self.on:
+                            body.v -= min(0, dot(body.v, away)) * away
+                        self.move(body, overlap / len(free) * away)
