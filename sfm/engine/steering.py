@@ -7,6 +7,7 @@ from sfm.compiler.team import Team, share
 from sfm.engine.goals import set_course
 from sfm.engine.itineraries import QUEUE_METRES
 from sfm.engine.world import GONE, NO_PLACE, Person, World
+from sfm.scene.berths import swing_wider
 from sfm.scene.ways import find_way, follow_way, has_reached, way_length
 
 _SURVEY_SECONDS = 1.0
@@ -14,6 +15,9 @@ _FLOW_SECONDS = 8.0  # over which a place's flow is smoothed
 _RETHINK_SECONDS = 4.0
 _WORTH_TURNING = 0.85  # another place must promise this share of the time, less a second
 _JAMMED = 0.35  # of the desired speed
+_HELD_UP = 0.6  # of the desired speed; anyone slower swings wider at a turn
+_SWING_SPEED = 1.0  # m/s
+_GETTING_GOING = 2.0  # s
 _SLOWEST_FLOW = 0.05  # people/s
 
 
@@ -32,6 +36,9 @@ def steer_on_routes(world: World, team: Team) -> None:
         if person.lost:
             find_way(world.routes, person)
             person.lost = False
+        held_up = person.vx * person.ex + person.vy * person.ey < _HELD_UP * person.desired_speed
+        if held_up and time > person.sets_off + _GETTING_GOING:
+            swing_wider(person, _SWING_SPEED * world.law.dt)
         ex, ey, metres_left = follow_way(world.routes, person)
         set_course(person, ex, ey, metres_left, time)
         if person.desired_speed > 0:

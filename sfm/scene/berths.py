@@ -89,6 +89,17 @@ def _begin_turn(
     sharpness = min(1 - (dx * on_x + dy * on_y) / (distance * math.sqrt(on_x * on_x + on_y * on_y)), 1.0)
     share = routes.spread * sharpness * inner / (inner + outer + 1e-9)
     person.turn_corner, person.turn_share = source.corner, source.side * (share if share > 1e-9 else 1e-9)
+    # No further than the middle, since a wide door has a stream at each jamb.
+    most = min(sharpness, 0.5) * routes.corners[source.corner].outer_room
+    person.turn_swing, person.turn_most_swing = 0.0, most if routes.spread > 0 else 0.0
+
+
+@inlined
+def swing_wider(person: np.record, metres: float) -> None:
+    """Take a turn further out, where its passage is wide. Otherwise a broad stream jams at the corner."""
+    if person.turn_swing < person.turn_most_swing and person.aim_berth * person.turn_share > 0:
+        person.turn_swing = min(person.turn_swing + metres, person.turn_most_swing)
+        person.look_after = 1e-300
 
 
 @inlined
@@ -108,7 +119,7 @@ def _berth(routes: Routes, person: np.record, corner: np.record, side: float) ->
     ax, ay = nearest_on_edge(x, y, corner.tx, corner.ty, corner.length)
     bx, by = nearest_on_edge(x, y, -corner.before_tx, -corner.before_ty, corner.before_length)
     from_wall = math.sqrt(min(ax * ax + ay * ay, bx * bx + by * by))
-    return max(min(least + abs(person.turn_share) * spare, from_wall), least)
+    return max(min(least + abs(person.turn_share) * spare + person.turn_swing, from_wall), least)
 
 
 @inlined
@@ -145,11 +156,14 @@ def steer(
     nearest = distance * distance
     horizon = np.inf
     first, last = edges_near(routes.walls, person.x, person.y)
-    wall_end = _end_of_wall(routes, person, first, last, dx, dy)
+    # One more corner counts, however far it is.
+    far = person.turn_corner if person.turn_swing > 0 else -1
+    if far < 0 or (routes.corners[far].x - person.x) * dx + (routes.corners[far].y - person.y) * dy <= 0:
+        far = _end_of_wall(routes, person, first, last, dx, dy)
     for _ in range(4):
         settled = True
-        for at in range(first, last + (wall_end >= 0)):
-            corner = routes.corners[routes.walls.members[at] if at < last else wall_end]
+        for at in range(first, last + (far >= 0)):
+            corner = routes.corners[routes.walls.members[at] if at < last else far]
             x, y = corner.x - person.x, corner.y - person.y
             squared = x * x + y * y
             noticed = (corner.room > 0) & ((squared < LOOK_AHEAD * LOOK_AHEAD) | (at == last))
@@ -157,9 +171,8 @@ def steer(
             nearest = min(nearest, squared)
             ahead, left = x * dx + y * dy, dx * y - dy * x
             # Most corners are far from the line. One test without branches rules them out.
-            clear = (ex * y - ey * x) * math.copysign(1.0, left) > least + abs(
-                person.turn_share
-            ) * corner.room
+            widest = least + abs(person.turn_share) * corner.room + person.turn_swing
+            clear = (ex * y - ey * x) * math.copysign(1.0, left) > widest
             if clear | (squared >= horizon) | (ahead <= 0) | (ahead > (distance + 1e-3) * distance):
                 continue
             if abs(left) < 1e-3 * distance:  # on the line itself: it is on the side of its solid

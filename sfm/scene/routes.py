@@ -23,6 +23,7 @@ AREA = np.dtype([("bounds", "f8", 4), ("x", "f8"), ("y", "f8"), ("borders", "i8"
 KEPT_WINDOW = np.dtype([("low", "f4"), ("high", "f4"), ("source", "i4")])
 
 _MAX_SIZES = 6
+_WIDEST_PASSAGE = 16.0  # m; a wider one counts as this wide
 _BEND = 1.5  # m; corners this close along a way make one turn
 
 
@@ -57,6 +58,9 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
         radii = _radii(scene)
         walls = index_walls(scene.edges, max(LOOK_AHEAD, 2 * radii[-1] + 0.1))
         corners, gaps = survey(walls, radii[0], radii[-1])
+        if (corners["room"] == walls.reach).any():
+            wide = survey(index_walls(scene.edges, _WIDEST_PASSAGE), radii[0], 0.0)[0]
+            corners["outer_room"] = np.maximum(wide["room"] - walls.reach, 0)
     else:
         walls = index_walls(segments(np.zeros((1, 2)), np.ones((1, 2))), 0.0)
         corners = np.zeros(1, CORNER)

@@ -19,6 +19,8 @@ WAY_FIELDS = [
     ("looked_y", "f8"),
     ("look_after", "f8"),  # m²; the square of how far they may stray from there
     ("turn_share", "f8"),  # of the spare room beside the turn's corners; signed like `aim_berth`
+    ("turn_swing", "f4"),  # m by which they swing wider, having been held up
+    ("turn_most_swing", "f4"),
     ("turn_corner", "i4"),  # where their present turn begins, or -1
     ("triangle", "i4"),
 ]
@@ -32,7 +34,7 @@ _TIE = 1e-6  # m; of two equally long ways, the one with the corner on the right
 def find_way(routes: Routes, person: np.record) -> None:
     """Look the way to `person.place` up afresh: on entering, for a new place or new routes, or when stuck."""
     person.triangle = person.turn_corner = -1
-    person.turn_share = 0.0
+    person.turn_share = person.turn_swing = person.turn_most_swing = 0.0
     _look(routes, person)
 
 
