@@ -13,6 +13,7 @@ from sfm.engine.engine import Engine
 from sfm.engine.stalls import find_stall
 from sfm.errors import InputError
 from sfm.scene.build import build_scene, with_obstacles
+from sfm.scene.roster import body_radius
 from sfm.scene.scene import Scene
 from sfm.spec.base import suggestion, validate
 from sfm.spec.job import checked_job
@@ -81,8 +82,8 @@ class Simulation:
         world = self._engine.world
         slots = world.slot_of[world.present[: self._engine.clock["inside"]]]
         state = pd.DataFrame({name: world.people[name][slots] for name in ("id", *INITIAL_COLUMNS)})
-        state[["x", "y"]] += world.origin
-        state[["goal_x", "goal_y"]] += world.origin
+        state[["x", "y"]] += np.array(world.origin)
+        state[["goal_x", "goal_y"]] += np.array(world.origin)
         return state
 
     @property
@@ -100,18 +101,18 @@ class Simulation:
             Scenario, document | {"parameters": dict(self.parameters) | values}, "set_parameters"
         )
         bare = self._bare_scene
-        if not self._has_initial and values.keys() & {"radius", "desired_speed_mean", "desired_speed_sd"}:
+        if values.keys() & {"radius", "desired_speed_mean", "desired_speed_sd"}:
             bare = self._redrawn(changed)
-        scene = (
-            self._engine.scene
-            if bare is self._bare_scene
-            else with_obstacles(bare, [*self._obstacles.values()])
-        )
+        scene = self._engine.scene if bare is self._bare_scene else self._scene_now(bare, self._obstacles)
         self._engine.change(changed.constants, scene)
         self._bare_scene = bare
 
     def _redrawn(self, scenario: Scenario) -> Scene:
         """The scene with the radii and speeds that a run of this scenario would start with, if it can."""
+        if self._has_initial:  # the table gives speeds, but no radii
+            roster = self._bare_scene.roster.copy()
+            roster["radius"] = body_radius(scenario)
+            return replace(self._bare_scene, roster=roster)
         if scenario.walkable is not None:  # as many people as before, whatever the time step has become
             scenario = scenario.model_copy(
                 update={"n_iter": None, "duration": self.job.scenario.steps * self.job.scenario.constants.dt}
@@ -121,13 +122,15 @@ class Simulation:
         return replace(drawn, roster=roster)
 
     def add_obstacle(self, name: str, outline: str | shapely.Geometry) -> None:
-        """Put a solid, a polygon or its WKT, on the plan. Whoever stands there is pushed out in the next step."""
+        """Put a solid, a polygon or its WKT, on the plan. The next step pushes out whoever stands there."""
         if name in self._obstacles:
             raise InputError(f"add_obstacle: name = {name!r}: there is an obstacle of that name")
         try:
             shape = shapely.from_wkt(outline) if isinstance(outline, str) else outline
         except shapely.errors.GEOSException as error:
             raise InputError(f"add_obstacle: outline = {outline!r}: {error}") from None
+        if not isinstance(shape, shapely.Geometry):
+            raise InputError(f"add_obstacle: outline = {outline!r}: should be a polygon or its WKT")
         self._set_obstacles(self._obstacles | {name: shape})
 
     def remove_obstacle(self, name: str) -> None:
@@ -137,15 +140,19 @@ class Simulation:
         self._set_obstacles({other: shape for other, shape in self._obstacles.items() if other != name})
 
     def _set_obstacles(self, obstacles: dict[str, shapely.Geometry]) -> None:
-        # Routes are checked from where people are now.
-        bare, world = self._bare_scene, self._engine.world
+        self._engine.change(self.parameters, self._scene_now(self._bare_scene, obstacles))
+        self._obstacles = obstacles
+
+    def _scene_now(self, bare: Scene, obstacles: dict[str, shapely.Geometry]) -> Scene:
+        """The scene with obstacles, its routes checked from where people are now or have yet to enter."""
+        world = self._engine.world
         roster, inside = bare.roster.copy(), world.people[: self._engine.clock["inside"]]
         for axis in ("x", "y"):
             roster[axis][np.isfinite(world.journeys["left"])] = np.nan
             roster[axis][inside["id"]] = inside[axis]
-        scene = with_obstacles(replace(bare, roster=roster), [*obstacles.values()])
-        self._engine.change(self.parameters, replace(scene, roster=bare.roster))
-        self._obstacles = obstacles
+        entering = set(roster["crowd"][np.isnan(world.journeys["entered"])].tolist())
+        crowds = [c if i in entering else replace(c, spots=c.spots[:0]) for i, c in enumerate(bare.crowds)]
+        return with_obstacles(replace(bare, roster=roster, crowds=tuple(crowds)), [*obstacles.values()])
 
     def summary(self) -> dict[str, Any]:
         """The content of summary.json, so far."""

@@ -20,6 +20,7 @@ from sfm.engine.steering import choose_quickest, steer_on_routes
 from sfm.engine.traffic import admit, depart
 from sfm.engine.world import ABSENT, CLOCK, JOURNEY, TALLY, Frames, Machinery, Needs, World
 from sfm.scene.bystanders import with_bystanders_solid
+from sfm.scene.refuge import keep_to_own_side
 from sfm.scene.routes import build_routes
 from sfm.scene.scene import Scene
 from sfm.scene.walls import index_walls
@@ -73,14 +74,21 @@ class Engine:
             if scene.walkable is not self.scene.walkable:
                 people["buried"] = ~np.isnan(people["x"])
                 people["buried"] &= ~shapely.intersects_xy(scene.walkable, people["x"], people["y"])
+                keep_to_own_side(people, self.scene.walkable, scene.walkable)
         if scene is not self.scene:
-            inside["best_left"], self.clock["last_progress"] = np.inf, self.clock["time"]
+            inside["best_left"] = np.inf
+        if scene is not self.scene or self.clock["ended"]:  # a gridlock gets its chance to clear
+            self.clock["last_progress"] = self.clock["time"]
+        rerouted, routing = scene is not self.scene, self.machinery.routing
         if parameters.dt != self.parameters.dt:
             self.clock["base_step"], self.clock["base_time"] = self.clock["step"], self.clock["time"]
         self.parameters, self.scene = parameters, scene
         assembled = self._assemble(np.concatenate([inside, world.itineraries.entrants]))
-        self.world = world._replace(**assembled, itineraries=with_spots(world.itineraries, scene))
-        inside["lost"], self.clock["ended"] = True, False
+        itineraries = with_spots(world.itineraries, scene) if rerouted else world.itineraries
+        self.world = world._replace(**assembled, itineraries=itineraries)
+        # A fresh look-up forgets a walker's place in their turn, so it is spared where it can be.
+        inside["lost"] |= rerouted or routing != self.machinery.routing
+        self.clock["ended"] = False
         self._call(self._steering_addresses, 1)
 
     def _assemble(self, people: Any) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     progress_at = people["progress_at"][walking]
     idle = clock["time"] - progress_at >= patience - 1e-9
     if not idle.any():
-        return None
+        return _locked_out(world, patience)
     queue = _queues(people["x"][walking], people["y"][walking], people["place"][walking])
     idle_share = (np.bincount(queue, idle) / np.bincount(queue))[queue]
     # In a crowd that only churns, a few keep setting records; it is stuck if its place sees nobody.
@@ -26,10 +26,33 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     deserted = clock["time"] - last_arrival >= patience
     stuck = idle & ((idle_share == 1) | ((idle_share >= _MOSTLY) & deserted))
     if not stuck.any():
-        return None
-    rows = np.sort(people[["id", "x", "y"]][walking[stuck]], order="id")
+        return _locked_out(world, patience)
+    return _report(world, people[walking[stuck]], progress_at[stuck].max())
+
+
+def _locked_out(world: World, patience: float) -> dict[str, Any] | None:
+    """Those who cannot enter, with nobody near their entrance who will ever make room."""
+    time, plans = world.clock[0]["time"], world.itineraries
+    people = world.people[: world.clock[0]["inside"]]
+    for crowd in plans.crowds[plans.crowds["next_entrant"] < plans.crowds["end_entrant"]]:
+        rest = slice(crowd["next_entrant"], crowd["end_entrant"])
+        entrants, (left, bottom, right, top) = plans.entrants[rest], crowd["bounds"]
+        fellows = plans.entrants["id"][plans.entrants["crowd"] == entrants["crowd"][0]]
+        since = np.fmax.reduce(world.journeys["entered"][fellows], initial=plans.due[rest][0])
+        near = (people["x"] > left - _SAME_QUEUE) & (people["x"] < right + _SAME_QUEUE)
+        near &= (people["y"] > bottom - _SAME_QUEUE) & (people["y"] < top + _SAME_QUEUE)
+        if time - since >= patience - 1e-9 and not people["desired_speed"][near].any():
+            outside = entrants[plans.due[rest] <= time]
+            for axis, middle in (("x", (left + right) / 2), ("y", (bottom + top) / 2)):
+                outside[axis] = np.nan_to_num(outside[axis], nan=middle)
+            return _report(world, outside, since)
+    return None
+
+
+def _report(world: World, people: Any, since: float) -> dict[str, Any]:
+    rows = np.sort(people[["id", "x", "y"]], order="id")
     return {
-        "since": float(progress_at[stuck].max()),
+        "since": float(since),
         "ids": rows["id"].tolist(),
         "x": (rows["x"] + world.origin[0]).round(3).tolist(),
         "y": (rows["y"] + world.origin[1]).round(3).tolist(),

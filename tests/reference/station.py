@@ -18,7 +18,7 @@ RULES = (
     *("touching_is_not_oncoming", "cone", "sight_lane", "lane_yaw", "stream_pull", "follow_need", "follow"),
     *("follow_range", "avoidance", "avoid_t", "avoid_tie", "avoid_yaw", "opaque_walls", "wall_push"),
     *("wall_k", "wall_cap", "wall_range", "corner_point", "corner_once", "far_faces", "slide", "slide_above"),
-    *("slide_limit", "hard_walls", "hard_discs", "closing_velocity", "held"),
+    *("slide_limit", "hard_walls", "hard_discs", "closing_velocity", "held", "wall_once", "hidden_walls"),
 )
 
 
@@ -210,9 +210,14 @@ class Model:
                     yield from [(a, push)] * (1 if "corner_once" in self.on else 2)
 
     def wall_push(self, i):
-        p, total = self.p, 0j
-        for point, normal in self.wall_points(i.x):
+        p, total, points = self.p, 0j, list(self.wall_points(i.x))
+        for point, normal in points:
             gap = abs(i.x - point) - i.radius
+            nearer = [other for at, other in points if abs(i.x - at) < abs(i.x - point)]
+            if "wall_once" in self.on and any(dot(normal, other) > 0.866 for other in nearer):
+                continue
+            if "hidden_walls" in self.on and not is_clear(self.floor, i.x, point + 1e-6 * (i.x - point)):
+                continue
             if "wall_push" in self.on and gap < self.limit("wall_range"):
                 size = p.wall_a * math.exp(-gap / p.wall_b) + p.wall_k * max(0, -gap) * ("wall_k" in self.on)
                 total += min(size, self.limit("wall_cap")) * normal

@@ -42,6 +42,10 @@ def plan(*crowds, walkable=ROOM, exits=STREET, **keys):
     } | keys
 
 
+def walker(x, y, **keys):
+    return {"positions": [[x, y]], "desired_speed": 1.34} | keys
+
+
 def bystanders(**where):
     return {"desired_speed": 0, "route": []} | where
 

@@ -7,25 +7,26 @@ import pytest
 import shapely
 
 from tests.reference.station import RULES, Model, Person, unit
-from tests.station.scenes import EAST, HALL, WEST, placed
+from tests.station.scenes import EAST, WEST, placed
 from tests.walkers import motion
 
-# A notch in the outline, a square pillar, a slanted one, and a wall 2 cm thick.
+# A notch and a bend in the outline, two pillars, and a wall 2 cm thick with a post behind it.
 FLOOR = (
-    "POLYGON ((0 0, 9 0, 9 4, 7 4, 7 6, 0 6, 0 0), (2 2, 3 2, 3 3, 2 3, 2 2), (1 4.2, 2 4.6, 1.3 5.1, 1 4.2),"
-    " (5 1, 5.02 1, 5.02 4, 5 4, 5 1))"
+    "POLYGON ((0 0, 4 -0.9, 9 0, 9 4, 7 4, 7 6, 0 6, 0 0), (2 2, 3 2, 3 3, 2 3, 2 2),"
+    " (1 4.2, 2 4.6, 1.3 5.1, 1 4.2),"
+    " (5 1, 5.02 1, 5.02 4, 5 4, 5 1), (5.1 2, 5.3 2, 5.3 2.2, 5.1 2.2, 5.1 2))"
 )
 # The order of the contact sweeps is free, so crowds go without them, and contact is compared in pairs.
 CROWDS = {
     "plain": {},
-    "keep right, wide band": {"keep_left": False, "headway_band": 1.1, "time_gap": 1.06, "dt": 0.1},
+    "keep right, wide band": {"keep_left": False, "headway_band": 1.1, "time_gap": 1.06, "dt": 0.06},
     "far pushes": {"ped_b": 0.8, "ped_range": 3, "wall_b": 0.8, "sight_deg": 160, "follow_range": 0.7},
     "near pushes": {"ped_b": 0.8, "ped_range": 0.8, "tau": 0.7, "wall_cap": 3, "sight_m": 6, "radius": 0.2},
 }
 PAIRS = {
-    "head on": [[10, 10, 1.3, 0, 1.3, *EAST], [10.52, 10.1, -1.3, 0, 1.3, *WEST]],
-    "from the side": [[10, 10, 1.3, 0.8, 1.3, *EAST], [10.1, 10.4, 1.3, -0.4, 1.3, *EAST]],
-    "into someone held": [[10, 10, -1, 0.5, 1.3, *EAST], [9.7, 10.3, 0, 0, 0, *EAST]],
+    "head on": [[7, 2, 1.3, 0, 1.3, *EAST], [7.52, 2.1, -1.3, 0, 1.3, *WEST]],
+    "from the side": [[7, 2, 1.3, 0.8, 1.3, *EAST], [7.1, 2.4, 1.3, -0.4, 1.3, *EAST]],
+    "into someone held": [[7, 2, -1, 0.5, 1.3, *EAST], [6.7, 2.3, 0, 0, 0, *EAST]],
 }
 CASES = [*((name, seed) for seed in range(3) for name in CROWDS), *((name, None) for name in PAIRS)]
 
@@ -49,15 +50,15 @@ def random_crowd(seed, count=56):
 @functools.cache
 def stepped(name, seed):
     """The engine's step, and what the reference needs for the same one."""
-    rows, floor = (PAIRS[name], HALL) if name in PAIRS else (random_crowd(seed), FLOOR)
-    simulation = placed(rows, floor, **({} if name in PAIRS else CROWDS[name] | {"contact_passes": 0}))
+    rows = PAIRS[name] if name in PAIRS else random_crowd(seed)
+    simulation = placed(rows, FLOOR, **({} if name in PAIRS else CROWDS[name] | {"contact_passes": 0}))
     simulation.step()
     law = simulation.parameters
     people = [
         Person(complex(x, y), complex(vx, vy), speed, unit(complex(goal_x - x, goal_y - y)), law.radius)
         for x, y, vx, vy, speed, goal_x, goal_y in rows
     ]
-    return motion(simulation), law, shapely.from_wkt(floor), people
+    return motion(simulation), law, shapely.from_wkt(FLOOR), people
 
 
 def difference(case, without=()):

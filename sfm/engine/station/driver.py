@@ -6,7 +6,7 @@ import numpy as np
 
 from sfm.engine.station.contact import part_bodies
 from sfm.engine.station.decide import decide
-from sfm.engine.station.setup import BODY, FIELDS, LANES, Work
+from sfm.engine.station.setup import BODY, FIELDS, LANES, WALL_POINT, Work
 from sfm.engine.station.survey import step_reach, survey
 from sfm.engine.world import Machinery, Needs
 from sfm.physics.station.law import law_of
@@ -30,6 +30,7 @@ def assemble(needs: Needs) -> Machinery:
         seen=np.zeros(lists, np.int32),
         squares=np.zeros(lists),
         screens=np.zeros((needs.threads, needs.edges + 16), np.int32),
+        wall_points=np.zeros((needs.threads, needs.edges + 4), WALL_POINT),
         unsettled=np.zeros((needs.threads, 16), np.int64),
         top_reach=top_reach,
     )

@@ -30,6 +30,9 @@ BODY = np.dtype(
     align=True,
 )
 
+# Where a wall comes nearest to a walker, and the direction in which it pushes.
+WALL_POINT = np.dtype([("distance", "f8"), ("nx", "f8"), ("ny", "f8"), ("corner", "?")], align=True)
+
 # Columns of `Work.crowd`. REACH is the radius plus the most that the body can move in this step.
 X, Y, VX, VY, EX, EY, RADIUS, REACH = range(8)
 LANES = 4
@@ -47,5 +50,6 @@ class Work(NamedTuple):
     seen: NDArray[np.int32]
     squares: NDArray[np.float64]
     screens: NDArray[np.int32]  # edges that may hide someone
+    wall_points: NDArray[np.void]
     unsettled: NDArray[np.int64]  # per thread, whether its last sweep found a deep overlap
     top_reach: float

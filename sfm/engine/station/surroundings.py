@@ -13,6 +13,7 @@ from sfm.physics.station.walls import jamb_relief, wall_push
 from sfm.scene.walls import Walls, edges_near
 
 _SETTLED = 1e-9  # m
+_SAME_WALL = 0.866  # cos 30°; pushes closer in direction than this come from one wall
 
 
 class WallsFelt(NamedTuple):
@@ -33,6 +34,7 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
     muted = person.muted_outline if world.clock[0].time < person.recovers_until else -1
     fx = fy = back_from_left = back_from_right = 0.0
     nearest, outline, screens = walls.reach, -1, 0
+    points, count = world.work.wall_points[team.member], 0
     first, end = edges_near(walls, person.x, person.y)
     for member in range(first, end):
         edge = walls.edges[walls.members[member]]
@@ -45,9 +47,15 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
         if distance < nearest:
             nearest, outline = distance, edge.outline
         if distance - person.radius < law.wall_range and edge.outline != muted:
-            size = wall_push(distance - person.radius, law)
+            point, count = points[count], count + 1
+            point.distance, point.nx, point.ny, point.corner = distance, nx, ny, along <= 0
+    for at in range(count):
+        share = 1.0 if count == 1 else _share_felt(walls, person.x, person.y, points, count, at)
+        if share > 0:
+            size = share * wall_push(points[at].distance - person.radius, law)
+            nx, ny = points[at].nx, points[at].ny
             fx, fy = fx + size * nx, fy + size * ny
-            if along <= 0:
+            if points[at].corner:
                 back = max(-size * (nx * person.ex + ny * person.ey), 0.0)
                 if nx * person.ey > ny * person.ex:
                     back_from_left += back
@@ -55,6 +63,23 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
                     back_from_right += back
     relief = jamb_relief(back_from_left, back_from_right, law)
     return WallsFelt(fx + relief * person.ex, fy + relief * person.ey, nearest, outline, screens)
+
+
+@inlined
+def _share_felt(walls: Walls, x: float, y: float, points: np.ndarray, count: int, at: int) -> float:
+    """A curved or rough wall pushes once however many edges draw it, and a wall behind another not at all."""
+    point, behind, equals = points[at], False, 0
+    for other in range(count):
+        cosine = point.nx * points[other].nx + point.ny * points[other].ny
+        further = point.distance - points[other].distance
+        if cosine > _SAME_WALL and further > _SETTLED:
+            return 0.0
+        equals += (cosine > _SAME_WALL) & (further >= -_SETTLED)
+        behind |= point.distance * cosine > points[other].distance + _SETTLED
+    short = point.distance * (1 - 1e-6)
+    if behind and first_crossing(walls, x, y, -short * point.nx, -short * point.ny)[0] >= 0:
+        return 0.0
+    return 1 / equals
 
 
 @inlined
@@ -84,7 +109,8 @@ def _slide(
             break
         dx, dy = dx + (keep - distance) * nx, dy + (keep - distance) * ny
         distance, nx, ny = _nearest_wall(walls, x + dx, y + dy)
-    wedged = distance < keep - _SETTLED or length(dx, dy) > wanted + _SETTLED
+    # The way round a corner is longer than the move that grazed it, by a factor of up to √2.
+    wedged = distance < keep - _SETTLED or length(dx, dy) > 1.5 * wanted + _SETTLED
     if wedged or first_crossing(walls, x, y, dx, dy)[0] >= 0:
         return 0.0, 0.0, 0.0
     return dx, dy, distance - radius
