@@ -2,10 +2,12 @@
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/recovery.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/scaling.smk"
 include: "workflow/rules/crowd.smk"
 include: "workflow/rules/scenarios.smk"
+include: "workflow/rules/validation.smk"
 include: "workflow/rules/peers.smk"
 
 

@@ -1,5 +1,5 @@
 # The full study. Every key is explained in docs/study.md.
-studies: [scaling, crowd, scenarios]
+studies: [scaling, crowd, scenarios, validation]
 
 # Time against n_p, n_iter, variant and threads.
 scaling:
@@ -38,6 +38,32 @@ crowd:
 scenarios:
   names: []
   seed: 0
+
+# The models against the cases of cases.yaml. Each batch is one job.
+validation:
+  models:
+    design: {model: station, preset: design}
+    laboratory: {model: station, preset: laboratory}
+    helbing: {model: helbing, preset: default}
+    paper: {model: helbing, preset: paper}
+  batches:
+    - name: measured
+      cases: [weidmann, one_way, two_way, doors, bottleneck]
+      models: [design, laboratory, helbing]
+      seeds: [501, 502, 503]
+    - name: paper
+      cases: [lanes, alternation, time_step, door_crowd, door_strides]
+      models: [helbing, paper]
+      seeds: [501, 502, 503, 504]
+    - name: standards
+      cases: [rimea1, rimea4, rimea5, rimea6, rimea7, rimea10, rimea12, rimea15, rimea16, imo4, imo8]
+      models: [design, laboratory, helbing]
+      seeds: [501, 502, 503]
+    # A thousand people each: a third of the study's time.
+    - name: halls
+      cases: [rimea9, rimea11]
+      models: [design]
+      seeds: [501, 502, 503]
 
 # `snakemake peers`: speed as a ratio to other programs, on one core.
 peers:

@@ -12,3 +12,16 @@ crowd:
   n_iter: 300
   seeds: [0, 1, 2]
   warm_up: 20
+
+validation:
+  batches:
+    - name: station
+      cases: [one_way, doors, rimea1, rimea5, rimea6, rimea7, rimea10, rimea16, imo4]
+      models: [design, laboratory]
+      seeds: [501, 502]
+      most_points: 3
+    - name: helbing
+      cases: [one_way, lanes, alternation, door_strides]
+      models: [helbing]
+      seeds: [501, 502]
+      most_points: 3

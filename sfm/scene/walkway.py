@@ -19,6 +19,10 @@ _OVERHANG = 64.0  # m of wall beyond each end, further than any wall's force rea
 _OFF_WALL = 1e-3  # m; on a wall itself, a person would be on neither side of it
 
 
+class NoRoom(InputError):
+    """More bodies than the walkway holds."""
+
+
 def empty_walkway(scenario: Scenario, n_p: int) -> Scene:
     """The walkway at the size that it has for `n_p` people."""
     length, width = (scenario.walkway or Walkway()).size(n_p)
@@ -53,7 +57,7 @@ def _bodies(
     """Each body lies anywhere inside its own disc, picked at random from a staggered lattice of discs."""
     most = math.prod(_lattice(radius, length, width))
     if most < count:
-        raise InputError(
+        raise NoRoom(
             f"n_p = {count}: at most {most} bodies of radius {radius:g} m fit on a walkway of "
             f"{length:.4g} x {width:.4g} m; lower n_p or parameters.radius"
         )

@@ -1,3 +1,4 @@
+studies: [scaling, crowd, scenarios]
 scaling:
   n_p: [24]
   n_iter: [3, 1e6]

@@ -16,6 +16,7 @@ from sfm.spec.study.crowd import CrowdStudy
 from sfm.spec.study.peers import Peers
 from sfm.spec.study.scaling import Scaling
 from sfm.spec.study.scenarios import ScenariosStudy
+from sfm.spec.study.validation import Validation
 from sfm.spec.study.walkway import Listed, WalkwayStudy
 
 MAX_JOBS = 100_000
@@ -32,6 +33,7 @@ class Config(Section):
     scaling: Scaling
     crowd: CrowdStudy
     scenarios: ScenariosStudy = Field(default_factory=ScenariosStudy)
+    validation: Validation
     peers: Peers
 
     @model_validator(mode="after")

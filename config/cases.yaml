@@ -1,0 +1,183 @@
+# The validation cases: references, tolerances, and the causes of misses. docs/validation.md explains the keys.
+# A tolerance is sfm's own unless `tolerance_of` says otherwise. The RiMEA and IMO tests, and the paper's
+# results, are taken from secondary sources, chiefly JuPedSim's transcriptions.
+
+# The points, references and tolerances of these five are in references.yaml.
+weidmann:
+  title: Weidmann's curve
+one_way:
+  title: Measured corridor, one-way
+two_way:
+  title: Measured corridor, two-way
+doors:
+  title: Design flow of doors
+bottleneck:
+  title: Measured bottleneck
+
+lanes:
+  title: Lanes at 0.3 people/m²
+  credit: Helbing and Molnár 1995, N = 0.36 W + 0.59
+  axis: width (m)
+  points: [2, 5, 8, 12, 16, 20]
+  quantities:
+    lane_count:
+      label: lanes
+      reference: [1.31, 2.39, 3.47, 4.91, 6.35, 7.79]
+      rms: 0.5
+      figure: paper
+      beside: shuffled_lane_count
+    shuffled_lane_count: {label: "lanes, directions shuffled"}
+    lane_order: {label: lane order, figure: paper, beside: shuffled_lane_order}
+    shuffled_lane_order: {label: "lane order, directions shuffled"}
+    slope: {label: slope of lanes against width, unit: 1/m, reference: 0.36, min: 0.306, max: 0.414}
+    excess: {label: least lane order above shuffled, min: 0, strict: true}
+
+alternation:
+  title: Opposing groups at a door of 1.2 m
+  credit: Helbing and Molnár 1995
+  axis: people in each group
+  points: [5, 10, 20]
+  quantities:
+    changes: {label: changes of direction, min: 2, figure: paper, beside: by_chance}
+    by_chance: {label: changes in a random order}
+    fewer: {label: changes fewer than in a random order, min: 0, strict: true}
+    lead: {label: passed east less passed west, unit: people, trace: true, figure: paper}
+  causes:
+    - &strides
+      of: helbing
+      when: stalled
+      because: >-
+        Everyone's stride points at the door, so the crowd's repulsion converges there and keeps the front
+        out of it. The door clears with a smaller crowd or a shorter look_ahead (door_crowd, door_strides).
+
+time_step:
+  title: Time step, in counterflow
+  credit: the model at its finest step
+  model: helbing
+  axis: dt (s)
+  points: [0.025, 0.05, 0.1, 0.2]
+  quantities:
+    free: {label: forward speed at 0.3/m², unit: m/s, figure: paper}
+    dense: {label: forward speed at 1/m², unit: m/s, figure: paper}
+    free_ratio: {label: "speed at 0.3/m², dt 0.2 over 0.025 s", reference: 1, min: 0.95, max: 1.05}
+    dense_ratio: {label: "speed at 1/m², dt 0.2 over 0.025 s", reference: 1, min: 0.95, max: 1.05}
+
+door_crowd:
+  title: Door of 1.2 m, by size of crowd
+  axis: people
+  points: [10, 20, 30, 50, 100]
+  quantities:
+    flow: {label: flow, unit: people/s, figure: doors}
+
+door_strides:
+  title: Door of 1.2 m, 100 people, by stride
+  model: helbing
+  axis: look_ahead (s)
+  points: [0, 0.5, 1, 1.5, 2]
+  quantities:
+    flow: {label: flow, unit: people/s, figure: doors}
+
+rimea1:
+  title: "RiMEA 1: one walker"
+  credit: RiMEA 3.0
+  quantities:
+    time: {label: time for 40 m, unit: s, reference: 30.08, min: 26, max: 34, tolerance_of: RiMEA}
+
+rimea4:
+  title: "RiMEA 4: corridor 10 m wide"
+  credit: RiMEA 3.0; reference from Weidmann 1993
+  axis: density (people/m²)
+  points: [0.5, 1, 2, 3, 4, 5, 6]
+  quantities:
+    speed: {label: forward speed, unit: m/s, reference: [1.298, 1.058, 0.606, 0.331, 0.156, 0.037, 0], figure: standards}
+    flow: {label: specific flow, unit: people/(m s), reference: [0.649, 1.058, 1.212, 0.992, 0.625, 0.187, 0], figure: standards}
+
+rimea5:
+  title: "RiMEA 5: start delays"
+  credit: RiMEA 3.0
+  quantities:
+    error: {label: largest error in a start, unit: s, reference: 0, max: 1}
+
+rimea6:
+  title: "RiMEA 6: corner"
+  credit: RiMEA 3.0
+  quantities:
+    arrived: {label: got round, unit: people, reference: 20, min: 20, tolerance_of: RiMEA}
+    through_walls: {label: went through a wall, unit: people, reference: 0, max: 0, tolerance_of: RiMEA}
+
+# Two standard errors of 50 draws either way.
+rimea7:
+  title: "RiMEA 7: spread of speeds"
+  credit: RiMEA 3.0
+  quantities:
+    mean: {label: mean speed walked, unit: m/s, reference: 1.5, min: 1.443, max: 1.557}
+    sd: {label: its standard deviation, unit: m/s, reference: 0.2, min: 0.16, max: 0.24}
+
+rimea9:
+  title: "RiMEA 9: closing two of four doors"
+  credit: RiMEA 3.0
+  quantities:
+    four_doors: {label: time with four doors, unit: s}
+    two_doors: {label: time with two doors, unit: s}
+    ratio: {label: ratio of times, reference: 2, min: 1.5, max: 2.5}
+
+rimea10:
+  title: "RiMEA 10: assigned exits"
+  credit: RiMEA 3.0
+  quantities:
+    obeying: {label: used their exit, unit: people, reference: 23, min: 23, tolerance_of: RiMEA}
+
+rimea11:
+  title: "RiMEA 11: choice of exit"
+  credit: RiMEA 3.0
+  quantities:
+    nearer: {label: share by the nearer exit, min: 0.5, max: 0.95, strict: true}
+
+rimea12:
+  title: "RiMEA 12: bottlenecks"
+  credit: RiMEA 4.1.1
+  axis: width (m)
+  points: [0.8, 1.0, 1.2]
+  quantities:
+    flow: {label: flow, unit: people/s, figure: standards}
+    growth: {label: least gain in flow from a wider door, unit: people/s, min: 0, strict: true, tolerance_of: RiMEA}
+    long: {label: flow 5 m long less 0.2 m long, unit: people/s, max: 0, strict: true, tolerance_of: RiMEA}
+
+rimea15:
+  title: "RiMEA 15: crowd round a corner"
+  credit: RiMEA 3.0
+  quantities:
+    short: {label: time for 44 m, unit: s}
+    corner: {label: time round the corner, unit: s}
+    long: {label: time for 75.4 m, unit: s}
+    between: {label: "corner's time, from short (0) to long (1)", min: 0, max: 1, tolerance_of: RiMEA}
+
+rimea16:
+  title: "RiMEA 16: single file"
+  credit: RiMEA 4.1.1; median and 10th to 90th percentile of measured speeds, as JuPedSim tabulates them
+  axis: density (people/m)
+  points: [0.3, 0.7, 1.1, 1.5, 1.9]
+  quantities:
+    speed:
+      label: forward speed
+      unit: m/s
+      reference: [1.160, 0.975, 0.520, 0.273, 0.158]
+      min: [0.840, 0.598, 0.316, 0.112, 0.048]
+      max: [1.472, 1.305, 0.839, 0.485, 0.314]
+      tolerance_of: RiMEA
+      figure: standards
+
+imo4:
+  title: "IMO 4: door of 1 m"
+  credit: IMO MSC.1/Circ.1533
+  quantities:
+    flow: {label: flow, unit: people/s, max: 1.33, tolerance_of: IMO}
+
+imo8:
+  title: "IMO 8: counterflow"
+  credit: IMO MSC.1/Circ.1533
+  axis: people coming the other way
+  points: [0, 10, 50, 100]
+  quantities:
+    time: {label: time to cross, unit: s, figure: standards}
+    growth: {label: least gain in time from more counterflow, unit: s, min: 0, strict: true, tolerance_of: IMO}

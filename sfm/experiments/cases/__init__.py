@@ -1,0 +1,1 @@
+"""The cases of the validation study. config/cases.yaml holds their references and tolerances."""

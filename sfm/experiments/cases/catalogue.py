@@ -1,0 +1,61 @@
+"""The experiment behind each case, and the table of a batch's readings."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from sfm.experiments.cases import egress, paper, series, walking
+from sfm.experiments.cases.trial import Experiment, Trial
+from sfm.experiments.subject import Subject
+from sfm.spec.references import BottleneckSetup, WalkwaySetup
+
+EXPERIMENTS: dict[str, Experiment] = {
+    "lanes": paper.lanes_against_width,
+    "alternation": paper.alternation,
+    "time_step": paper.time_step,
+    "door_crowd": paper.door_crowd,
+    "door_strides": paper.door_strides,
+    "rimea1": walking.rimea1,
+    "rimea4": walking.rimea4,
+    "rimea5": walking.rimea5,
+    "rimea6": walking.rimea6,
+    "rimea7": walking.rimea7,
+    "rimea9": egress.rimea9,
+    "rimea10": egress.rimea10,
+    "rimea11": egress.rimea11,
+    "rimea12": egress.rimea12,
+    "rimea15": walking.rimea15,
+    "rimea16": walking.rimea16,
+    "imo4": egress.imo4,
+    "imo8": egress.imo8,
+}
+
+
+def readings(
+    cases: Mapping[str, Mapping[str, Any]], subjects: Mapping[str, Subject], seeds: Iterable[int]
+) -> pd.DataFrame:
+    """One row for each reading of each case, subject and seed. `cases` is as in `Validation.settings`."""
+    rows = []
+    for seed in seeds:
+        for case, settings in cases.items():
+            for name, subject in subjects.items():
+                keys = {
+                    "case": case,
+                    "name": name,
+                    "model": subject.model,
+                    "preset": subject.preset,
+                    "seed": seed,
+                }
+                trial = Trial(subject, seed, settings["points"])
+                rows += [keys | reading._asdict() for reading in _experiment(case, settings)(trial)]
+    return pd.DataFrame(rows).astype({"value": float, "at": float, "preset": "string"})
+
+
+def _experiment(case: str, settings: Mapping[str, Any]) -> Experiment:
+    if settings["series"] == "walkway":
+        return partial(series.speeds, WalkwaySetup(**settings["setup"]))
+    if settings["series"] == "bottleneck":
+        return partial(series.flows, BottleneckSetup(**settings["setup"]))
+    return EXPERIMENTS[case]
