@@ -113,7 +113,7 @@ class Simulation:
             roster = self._bare_scene.roster.copy()
             roster["radius"] = body_radius(scenario)
             return replace(self._bare_scene, roster=roster)
-        if scenario.walkable is not None:  # as many people as before, whatever the time step has become
+        if not scenario.is_walkway:  # as many people as before, whatever the time step has become
             scenario = scenario.model_copy(
                 update={"n_iter": None, "duration": self.job.scenario.steps * self.job.scenario.constants.dt}
             )

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from sfm.scene.floor import empty_floor, peopled_floor, with_obstacles
+from sfm.errors import InputError
+from sfm.scene.floor import empty_floor, peopled_floor
 from sfm.scene.initial import initial_columns, with_initial
+from sfm.scene.obstacles import with_obstacles
 from sfm.scene.plan import read_plan
 from sfm.scene.scene import Scene
 from sfm.scene.walkway import DEFAULT_PEOPLE, empty_walkway, walkway_roster
@@ -19,8 +21,10 @@ def build_scene(
     scenario: Scenario, seed: int, initial: Mapping[str, ArrayLike] | None = None, label: str = "initial"
 ) -> Scene:
     """Check the geometry and place the people. The table `initial`, named `label`, replaces the crowds."""
-    plan = None if scenario.walkable is None else read_plan(scenario)
+    plan = None if scenario.is_walkway else read_plan(scenario)
     if initial is not None:
+        if len(scenario.floors) > 1:
+            raise InputError(f"{label}: a table of people has no floors; use crowds with positions and floor")
         columns = initial_columns(initial, label)
         scene = empty_floor(plan, scenario) if plan else empty_walkway(scenario, len(columns["x"]))
         return with_initial(scene, scenario, columns, label)

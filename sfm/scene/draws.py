@@ -35,6 +35,18 @@ def draw(spread: Spread, count: int, random: np.random.Generator) -> Floats:
     return np.concatenate(kept)[:count]
 
 
+def quantiles(spread: Spread, count: int) -> Floats:
+    """`count` equally likely values, ascending."""
+    low, high = spread.bounds
+    shares = (np.arange(count) + 0.5) / count
+    if spread.mean is None or not spread.sd or low == high:
+        return low + (high - low) * shares
+    steps = 64 * count
+    values = low + (high - low) * (np.arange(steps) + 0.5) / steps
+    below = np.cumsum(_bell((values - spread.mean) / spread.sd))
+    return values[np.searchsorted(below, shares * below[-1])]
+
+
 def shuffled(count: int, random: np.random.Generator) -> NDArray[np.int64]:
     """A random order of range(count). numpy does not promise to keep the algorithm of permutation()."""
     bits = np.uint64(count.bit_length())

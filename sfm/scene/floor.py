@@ -1,6 +1,5 @@
 """The scene of a floor plan: its crowds checked, placed, and given their routes."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +7,19 @@ import shapely
 from numpy.typing import NDArray
 
 from sfm.errors import InputError
-from sfm.scene.access import Journey, check_access
-from sfm.scene.corners import POINT_RADIUS
-from sfm.scene.draws import Floats, stream
-from sfm.scene.initial import same_spot
-from sfm.scene.outlines import checked, joined, localised, parts, polygons
+from sfm.scene.access import Journey, check_access, check_gates
+from sfm.scene.barriers import felt_edges
+from sfm.scene.draws import Floats, in_disc, stream
+from sfm.scene.facilities import NONE
+from sfm.scene.footprints import without_far_halves, without_flights
+from sfm.scene.lookups import route_of, start_area, start_storey, train_of
 from sfm.scene.packing import DENSEST, Pen, new_bodies, settle
-from sfm.scene.plan import Plan, largest_radius, plain, route_of, start_area
-from sfm.scene.roster import blank_roster, body_radius, crowd_roster
+from sfm.scene.plan import Plan
+from sfm.scene.roster import blank_roster, body_radius, crowd_roster, largest_radius
 from sfm.scene.scene import CrowdPlan, Scene
-from sfm.scene.walls import outline_edges
+from sfm.scene.storeys import Storey
 from sfm.spec.crowds import Crowd
+from sfm.spec.floors import floor_key
 from sfm.spec.scenario import Scenario
 
 _SPOTS_PER_M2 = 12
@@ -27,24 +28,28 @@ _GIVEN_OVERLAP = 0.02  # m that given positions may overlap, as in a jam
 
 
 def empty_floor(plan: Plan, scenario: Scenario) -> Scene:
-    edges = outline_edges(plan.walkable)
-    return Scene(plan.origin, plan.walkable, edges, 0.0, plan.places, (), blank_roster(0, scenario))
+    edges = felt_edges(plan.walkable, plan.facilities, plan.elements)
+    station = (plan.facilities, plan.floors, plan.elements)
+    return Scene(plan.origin, plan.walkable, edges, 0.0, plan.places, (), blank_roster(0, scenario), *station)
 
 
 def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     scene = empty_floor(plan, scenario)
     crowds, rosters, journeys, pens = [], [], [], {}
     for index, crowd in enumerate(scenario.crowds):
-        route = route_of(crowd, plan)
+        route, storey, train = route_of(crowd, plan), start_storey(crowd, plan), train_of(crowd, plan)
         people = crowd_roster(crowd, scenario, seed)
         people["crowd"] = index
-        if crowd.positions is not None:
-            points = _given_positions(crowd, plan)
+        if train != NONE:
+            doors = plan.facilities.doors[slice(*plan.facilities.venues["doors"][train])]
+            points = np.column_stack([doors["x"], doors["y"]])
+            start = shapely.multipoints(points)
+        elif crowd.positions is not None:
+            points = _given_positions(crowd, storey, plan)
             start = shapely.multipoints(points)
         else:
-            pens[index] = _pen(crowd, scenario, plan)
-            heading = plan.places[route[0][0]].area if route else plan.walkable
-            points = _scattered(crowd, people["radius"], pens[index], heading.centroid, plan, seed)
+            pens[index] = _pen(crowd, scenario, storey, plan)
+            points = _scattered(crowd, people, pens[index], _heading(route, storey, plan), plan, seed)
             start = pens[index].area
         if not crowd.trickles:
             people["x"], people["y"] = points.T
@@ -52,11 +57,19 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
         resting = (people["delay"] > 0) | (people["radius"] > 0) & (not crowd.trickles)
         people["vx"][resting] = people["vy"][resting] = 0.0
         spots = points if crowd.trickles else np.zeros((0, 2))
-        crowds.append(CrowdPlan(crowd.name, route, crowd.choose == "quickest", spots))
+        crowds.append(CrowdPlan(crowd.name, route, crowd.choose == "quickest", spots, train))
         journeys.append(Journey(crowds[-1], start, largest_radius(crowd, scenario)))
         rosters.append(people)
 
-    check_access(plan, scene.edges, journeys, every_place=True)
+    sealed = {
+        name: floor_key(floor, f"gates.{name}")
+        for floor, layout in scenario.layouts.items()
+        for name, gates in layout.gates.items()
+        if not gates.bypass
+    }
+    radii = (crowd.radius.bounds[0] if crowd.radius else body_radius(scenario) for crowd in scenario.crowds)
+    check_gates(plan, sealed, min(radii, default=body_radius(scenario)))
+    check_access(plan, journeys, every_place=True)
     roster = np.concatenate([scene.roster, *rosters])
     placed = ~np.isnan(roster["x"]) & (roster["radius"] > 0)
     for due in np.unique(roster["due"][placed]):
@@ -73,66 +86,35 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     return replace(scene, crowds=tuple(crowds), roster=roster)
 
 
-def with_obstacles(scene: Scene, obstacles: Sequence[shapely.Geometry]) -> Scene:
-    """The scene with solids added, given in the user's coordinates. To take one away, start again without it.
-
-    Every crowd must keep a way from its spots, and from the roster's positions that are not NaN or covered.
-    """
-    if not len(obstacles):
-        return scene
-    if scene.period:
-        raise InputError("obstacles: the periodic walkway takes none; draw a corridor with walkable")
-    solids = [checked(part, "obstacle") for shape in obstacles for part in parts(shape)]
-    if not solids or min(solid.area for solid in solids) == 0:
-        raise InputError("obstacle: should be a polygon with an area")
-    solid = shapely.union_all(localised(solids, scene.origin))
-    floor = plain(joined([scene.walkable], [solid]))
-    if floor.is_empty:
-        raise InputError("obstacle: leaves no floor")
-    places = tuple(replace(place, area=polygons(place.area.difference(solid))) for place in scene.places)
-    plan = Plan(scene.origin, floor, places, {})
-    crowds, journeys = [], []
-    for index, crowd in enumerate(scene.crowds):
-        people = scene.roster[scene.roster["crowd"] == index]
-        radius = people["radius"].max(initial=0.0) or POINT_RADIUS
-        spots = crowd.spots[~shapely.dwithin(solid, shapely.points(crowd.spots), radius)]
-        if len(crowd.spots) and not len(spots):
-            covered = shapely.Point(crowd.spots[0])
-            raise plan.fault(
-                f"crowds.{crowd.name}.area", "the obstacle at {} leaves no room to enter", covered
-            )
-        crowds.append(replace(crowd, spots=spots))
-        starts = np.concatenate([spots, np.column_stack([people["x"], people["y"]])])
-        journeys.append(Journey(crowd, shapely.multipoints(starts[~np.isnan(starts[:, 0])]), radius))
-    edges = outline_edges(floor)
-    check_access(plan, edges, journeys, every_place=False)
-    return replace(scene, walkable=floor, edges=edges, places=places, crowds=tuple(crowds))
-
-
-def _given_positions(crowd: Crowd, plan: Plan) -> Floats:
-    points = np.round(np.reshape(crowd.positions or [], (-1, 2)) - plan.origin, 8)
-    key = f"crowds.{crowd.name}.positions"
-    for row in np.flatnonzero(~shapely.contains_xy(plan.walkable, *points.T))[:1]:
-        raise plan.fault(f"{key}.{row}", "{} is outside the walkable area", shapely.Point(points[row]))
-    if pair := same_spot(*points.T):
-        problem = f"{{}} is the same spot as positions.{pair[0]}"
-        raise plan.fault(f"{key}.{pair[1]}", problem, shapely.Point(points[pair[1]]))
+def _given_positions(crowd: Crowd, storey: Storey, plan: Plan) -> Floats:
+    points = storey.points(crowd.positions or [])
+    floor = without_far_halves(storey, plan.facilities.passages)
+    storey.check_points(f"crowds.{crowd.name}.positions", points, floor)
     return points
 
 
-def _pen(crowd: Crowd, scenario: Scenario, plan: Plan) -> Pen:
-    area = start_area(crowd, plan)
-    if area.intersection(plan.walkable).area == 0:
-        raise plan.fault(f"crowds.{crowd.name}.area", "lies outside the walkable area, at {}", area)
+def _heading(route: tuple[tuple[int, ...], ...], storey: Storey, plan: Plan) -> shapely.Point:
+    """A point on their own floor that turns with the plan."""
+    goal = plan.places[route[0][0]].area if route else storey.walkable
+    if (there := plan.storey_at(goal)) is storey:
+        return goal.centroid
+    return storey.local(there.drawn(goal.centroid))
+
+
+def _pen(crowd: Crowd, scenario: Scenario, storey: Storey, plan: Plan) -> Pen:
+    area, floor = start_area(crowd, storey, plan), without_flights(storey, plan.facilities.passages)
+    if area.intersection(floor).area == 0:
+        raise storey.fault(f"crowds.{crowd.name}.area", "lies outside the walkable area, at {}", area)
     largest = largest_radius(crowd, scenario)
     smallest = crowd.radius.bounds[0] if crowd.radius and body_radius(scenario) else largest
-    return Pen(area, plan.walkable, (smallest, largest))
+    return Pen(area, floor, (smallest, largest))
 
 
 def _scattered(
-    crowd: Crowd, radii: Floats, pen: Pen, heading: shapely.Point, plan: Plan, seed: int
+    crowd: Crowd, people: NDArray[np.void], pen: Pen, heading: shapely.Point, plan: Plan, seed: int
 ) -> Floats:
     """A point for each person, or for a crowd that trickles in, the spots where they can enter."""
+    radii = people["radius"]
     count = int(np.clip(round(_SPOTS_PER_M2 * pen.area.area, 3), *_SPOTS)) if crowd.trickles else len(radii)
     covered = 0.0 if crowd.trickles else np.pi * np.square(radii).sum()
     if covered > DENSEST * pen.floor.area:
@@ -143,6 +125,10 @@ def _scattered(
     if points is None:
         problem = f"a body {2 * pen.radius:.3g} m wide fits nowhere in it, at {{}}"
         raise plan.fault(f"crowds.{crowd.name}.area", problem, pen.area)
+    if crowd.group_size and not crowd.trickles:
+        # Mates start within the first one's body, and are pushed apart with everyone else.
+        offsets = in_disc(count, stream(seed, crowd.name, "mates")) * 0.9 * pen.radius
+        points = points[np.arange(count) - people["mates_before"]] + offsets
     return points
 
 

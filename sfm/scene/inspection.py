@@ -7,7 +7,8 @@ from sfm.scene.build import build_scene
 from sfm.scene.corners import survey
 from sfm.scene.floor import empty_floor
 from sfm.scene.outlines import PlanError, position
-from sfm.scene.plan import largest_radius, read_plan
+from sfm.scene.plan import read_plan
+from sfm.scene.roster import largest_radius
 from sfm.scene.routes import Routes, build_routes
 from sfm.scene.scene import Scene
 from sfm.scene.tracks import sample_journeys

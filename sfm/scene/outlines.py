@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from sfm.errors import InputError
+from sfm.spec.crowds import MAX_COORDINATE
 
 MAX_VERTICES = 1_000_000
-MAX_COORDINATE = 1e8  # m; map coordinates stay below this
 
 _CRACK = 1e-5  # m; pieces that miss each other by less than twice this were meant to touch
 _SHORT = reprlib.Repr()
@@ -26,6 +26,7 @@ class PlanError(InputError):
     ) -> None:
         super().__init__(message)
         self.where, self.outline = where, outline
+        self.floor = 0
 
 
 def position(x: float, y: float) -> str:
@@ -116,6 +117,13 @@ def joined(pieces: Sequence[shapely.Geometry], solids: Sequence[shapely.Geometry
 def mitred(area: shapely.Geometry, distance: float) -> shapely.Geometry:
     """An area grown or shrunk with its corners kept sharp."""
     return area.buffer(distance, join_style="mitre")
+
+
+def plain(area: shapely.Geometry) -> shapely.Geometry:
+    """One form for an area, however many vertices drew it and in whatever order."""
+    rounded = polygons(shapely.make_valid(localised(area, (0.0, 0.0))))
+    form = shapely.normalize(shapely.simplify(shapely.normalize(rounded), 2e-6))
+    return form.geoms[0] if len(getattr(form, "geoms", ())) == 1 else form
 
 
 def localised(shape: shapely.Geometry, origin: tuple[float, float]) -> shapely.Geometry:

@@ -55,6 +55,11 @@ def goal_area(
     return polygons(shapely.union_all(goals))
 
 
+def room_near(shape: shapely.Geometry, walkable: shapely.Geometry, clearance: float) -> shapely.Geometry:
+    """The floor within 2 m of a shape, or further, that is `clearance` metres from every wall."""
+    return _shrunk(_floor_near(shape, walkable, 2 * clearance + 2), clearance)
+
+
 def _floor_near(shape: shapely.Geometry, walkable: shapely.Geometry, margin: float) -> shapely.Geometry:
     left, bottom, right, top = shape.bounds
     window = shapely.box(left - margin, bottom - margin, right + margin, top + margin)

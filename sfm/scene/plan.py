@@ -1,23 +1,28 @@
-"""The geometry of a scenario: its floor, and the places and start areas on it."""
+"""The geometry of a scenario: its floors, and the places, elements and start areas on them."""
 
 import math
-import unicodedata
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 
 import shapely
 
 from sfm.errors import InputError
-from sfm.scene.corners import POINT_RADIUS
-from sfm.scene.outlines import PlanError, joined, localised, polygons, position, read_area, read_shapes
+from sfm.scene.facilities import Facilities
+from sfm.scene.footprints import without_far_halves
+from sfm.scene.inventory import Inventory
+from sfm.scene.links import add_links
+from sfm.scene.outlines import PlanError, joined, plain, read_area, read_shapes
+from sfm.scene.passages import add_flight, add_gates, carved
 from sfm.scene.places import place_area
-from sfm.scene.roster import body_radius
-from sfm.scene.scene import Place
-from sfm.spec.base import suggestion
-from sfm.spec.crowds import Crowd
+from sfm.scene.roster import body_radius, largest_radius
+from sfm.scene.scene import Element, Floor, Place
+from sfm.scene.storeys import Storey, floor_under, pitch_for, side_by_side
+from sfm.scene.venues import Furnisher, zone_walls
+from sfm.spec.floors import ELEMENT_KEYS, Layout, floor_key
 from sfm.spec.scenario import Scenario
 
 MAX_EXTENT = 100_000.0  # m
-ALL_EXITS = "exits"
 
 _BODY_STANDOFF = 0.12  # m between a body and a wall at which the wall's push balances the drive
 _POINT_STANDOFF = 0.65  # m; the same for a person of `helbing`
@@ -25,123 +30,161 @@ _POINT_STANDOFF = 0.65  # m; the same for a person of `helbing`
 
 @dataclass(frozen=True)
 class Plan:
-    """All coordinates are local: add `origin` for the user's."""
+    """All coordinates are local, as in `Scene`."""
 
-    origin: tuple[float, float]
+    storeys: tuple[Storey, ...]
     walkable: shapely.Geometry
     places: tuple[Place, ...]
-    areas: dict[str, shapely.Geometry]  # start areas that a drawing names
+    facilities: Facilities
+    elements: tuple[Element, ...]
+    # By floor, the start areas that a drawing names.
+    areas: tuple[dict[str, shapely.Geometry], ...] = ()
+
+    @property
+    def origin(self) -> tuple[float, float]:
+        return self.storeys[0].origin
+
+    @property
+    def floors(self) -> tuple[Floor, ...]:
+        return tuple(Floor(storey.name, storey.z) for storey in self.storeys if storey.name)
+
+    def storey_at(self, shape: shapely.Geometry) -> Storey:
+        """The floor under a shape that lies on one."""
+        floor = floor_under(shape.representative_point(), self.facilities.pitch)
+        return self.storeys[min(max(floor, 0), len(self.storeys) - 1)]
 
     def fault(self, key: str, problem: str, at: shapely.Geometry) -> PlanError:
-        """An error located at a local shape; `{}` in `problem` stands for its position."""
-        x, y = at.representative_point().coords[0]
-        where = (x + self.origin[0], y + self.origin[1])
-        return PlanError(f"{key}: {problem.replace('{}', position(*where), 1)}", where)
+        return self.storey_at(at).fault(key, problem, at)
+
+
+@dataclass
+class _Sketch:
+    """The shapes of a floor, in the user's coordinates."""
+
+    pieces: list[shapely.Geometry] = field(default_factory=list)
+    solids: list[shapely.Geometry] = field(default_factory=list)
+    areas: dict[str, shapely.Geometry] = field(default_factory=dict)
+    places: dict[str, dict[str, list[shapely.Geometry]]] = field(
+        default_factory=lambda: {"exits": {}, "waypoints": {}}
+    )
 
 
 def read_plan(scenario: Scenario) -> Plan:
-    """The floor with its places, checked."""
-    pieces: list[shapely.Geometry] = []
-    solids: list[shapely.Geometry] = []
-    areas: dict[str, shapely.Geometry] = {}
-    shapes: dict[str, dict[str, list[shapely.Geometry]]] = {"exits": {}, "waypoints": {}}
-    for key, text in _numbered("walkable", scenario.walkable):
+    """The floors with all that is on them, checked."""
+    layouts, inventory = list(scenario.layouts.values()), Inventory()
+    sketches = []
+    for index, (floor, layout) in enumerate(scenario.layouts.items()):
+        with _on_floor(index):
+            sketches.append(_sketch(floor, layout, scenario.units))
+        for kind, named in (sketches[-1].places | {k: getattr(layout, k) for k in ELEMENT_KEYS}).items():
+            for name in named:
+                inventory.claim(name, floor_key(floor, f"{kind}.{name}"))
+    storeys, pitch = _stacked(scenario, sketches)
+
+    widest = max([body_radius(scenario), *(largest_radius(crowd, scenario) for crowd in scenario.crowds)])
+    standoff = widest + _BODY_STANDOFF if body_radius(scenario) else _POINT_STANDOFF
+    try:
+        for kind in ("stairs", "escalators"):
+            for name, flight in getattr(scenario, kind).items():
+                inventory.claim(name, f"{kind}.{name}")
+                add_flight(inventory, name, flight, storeys)
+        for index, layout in enumerate(layouts):
+            with _on_floor(index):
+                storeys[index] = _with_passages(storeys[index], layout, inventory)
+        for storey, sketch, layout in zip(storeys, sketches, layouts, strict=True):
+            with _on_floor(storey.index):
+                _add_places(inventory, storey, sketch, scenario.reach, standoff)
+                Furnisher(inventory, storey, scenario.reach, standoff, scenario.seconds).furnish(layout)
+        add_links(inventory, storeys, widest)
+    except PlanError as error:
+        if error.outline is None:
+            storey = storeys[error.floor]
+            error.outline = storey.drawn(storey.walkable)
+        raise
+    areas = tuple(
+        {name: storey.local(area) for name, area in sketch.areas.items()}
+        for storey, sketch in zip(storeys, sketches, strict=True)
+    )
+    facilities = inventory.facilities(pitch, storeys)
+    places, elements = tuple(inventory.places), tuple(inventory.elements)
+    return Plan(tuple(storeys), side_by_side(storeys), places, facilities, elements, areas)
+
+
+@contextmanager
+def _on_floor(index: int) -> Iterator[None]:
+    """Shapes are read without knowing their floor."""
+    try:
+        yield
+    except PlanError as error:
+        error.floor = index
+        raise
+
+
+def _sketch(floor: str, layout: Layout, units: str | None) -> _Sketch:
+    sketch = _Sketch()
+    for key, text in _numbered(floor_key(floor, "walkable"), layout.walkable):
         if not text.lower().endswith(".dxf"):
-            pieces += read_area(text, key)
+            sketch.pieces += read_area(text, key)
             continue
         from sfm.scene.drawing import read_drawing
 
-        drawing = read_drawing(text, scenario.units)
-        pieces, solids, areas = pieces + drawing.walkable, solids + drawing.obstacles, areas | drawing.areas
-        for kind, named in shapes.items():
+        drawing = read_drawing(text, units)
+        sketch.pieces += drawing.walkable
+        sketch.solids += drawing.obstacles
+        sketch.areas |= drawing.areas
+        for kind, named in sketch.places.items():
             named.update({name: list(shapely.get_parts(s)) for name, s in getattr(drawing, kind).items()})
-    for key, text in _numbered("obstacles", scenario.obstacles):
-        solids += read_area(text, key)
-    for kind, named in shapes.items():
-        named.update({name: read_shapes(s, f"{kind}.{name}") for name, s in getattr(scenario, kind).items()})
-    for name in sorted(shapes["exits"].keys() & shapes["waypoints"].keys()):
-        raise InputError(f"waypoints.{name}: an exit has the same name")
+    for key, text in _numbered(floor_key(floor, "obstacles"), layout.obstacles):
+        sketch.solids += read_area(text, key)
+    for kind, named in sketch.places.items():
+        for name, text in getattr(layout, kind).items():
+            named[name] = read_shapes(text, floor_key(floor, f"{kind}.{name}"))
+    return sketch
 
-    left, bottom, right, top = shapely.total_bounds(pieces).tolist()
+
+def _stacked(scenario: Scenario, sketches: Sequence[_Sketch]) -> tuple[list[Storey], float]:
+    """The floors as they are drawn, about one origin, and the pitch."""
+    shapes = [piece for sketch in sketches for piece in sketch.pieces]
+    for stair in scenario.stairs.values():
+        flight = shapely.LineString([stair.bottom.at, stair.top.at])
+        shapes.append(flight.buffer(stair.width / 2, cap_style="flat"))
+    left, bottom, right, top = shapely.total_bounds(shapes).tolist()
     if (extent := max(right - left, top - bottom)) > MAX_EXTENT:
-        raise InputError(f"walkable: spans {extent:,.0f} m, more than the limit of {MAX_EXTENT:,.0f} m")
+        key = "floors: the station" if scenario.floors else "walkable:"
+        raise InputError(f"{key} spans {extent:,.0f} m, more than the limit of {MAX_EXTENT:,.0f} m")
     origin = (float(math.floor(left)), float(math.floor(bottom)))
-    floor = joined(localised(pieces, origin), localised(solids, origin) if solids else ())
-    floor = plain(floor)
-    if floor.is_empty:
-        raise InputError("walkable: the obstacles leave no floor")
-    plan = Plan(origin, floor, (), {name: localised(area, origin) for name, area in areas.items()})
+    pitch, storeys = pitch_for(len(sketches), top - origin[1]), []
+    for index, ((name, layout), sketch) in enumerate(zip(scenario.layouts.items(), sketches, strict=True)):
+        storey = Storey(index, name, getattr(layout, "z", 0.0), origin, index * pitch, None)
+        floor = plain(
+            joined(storey.local(sketch.pieces), storey.local(sketch.solids) if sketch.solids else ())
+        )
+        if floor.is_empty:
+            raise InputError(f"{floor_key(name, 'walkable')}: the obstacles leave no floor")
+        storeys.append(replace(storey, walkable=floor))
+    return storeys, pitch
 
-    widest = max((largest_radius(crowd, scenario) for crowd in scenario.crowds), default=0.0)
-    standoff = (
-        max(widest, body_radius(scenario)) + _BODY_STANDOFF if body_radius(scenario) else _POINT_STANDOFF
-    )
-    places = []
-    for kind, named in shapes.items():
+
+def _with_passages(storey: Storey, layout: Layout, inventory: Inventory) -> Storey:
+    solids = [add_gates(inventory, name, gates, storey) for name, gates in layout.gates.items()]
+    for name, zone in layout.zones.items():
+        solids += zone_walls(zone, inventory.keys[name], storey) if zone.walls else []
+    if (floor := carved(storey, inventory, solids)).is_empty:
+        raise InputError(f"{floor_key(storey.name, 'walkable')}: its elements leave no floor")
+    return replace(storey, walkable=floor)
+
+
+def _add_places(inventory: Inventory, storey: Storey, sketch: _Sketch, reach: float, standoff: float) -> None:
+    floor = without_far_halves(storey, inventory.table("passages"))
+    for kind, named in sketch.places.items():
         for name, drawn in named.items():
-            local = list(localised(drawn, origin))
-            area = place_area(local, floor, scenario.reach, standoff)
+            local = list(storey.local(drawn))
+            area = place_area(local, floor, reach, standoff)
             if area.is_empty:
-                error = plan.fault(f"{kind}.{name}", "lies outside the walkable area, at {}", local[0])
-                error.outline = shapely.GeometryCollection([*pieces, *drawn])
+                error = storey.fault(inventory.keys[name], "lies outside the walkable area, at {}", local[0])
+                error.outline = shapely.GeometryCollection([*sketch.pieces, *drawn])
                 raise error
-            places.append(Place(name, plain(area), kind == "exits"))
-    return replace(plan, places=tuple(places))
-
-
-def plain(area: shapely.Geometry) -> shapely.Geometry:
-    """One form for an area, however many vertices drew it and in whatever order."""
-    rounded = polygons(shapely.make_valid(localised(area, (0.0, 0.0))))
-    form = shapely.normalize(shapely.simplify(shapely.normalize(rounded), 2e-6))
-    return form.geoms[0] if len(getattr(form, "geoms", ())) == 1 else form
-
-
-def largest_radius(crowd: Crowd, scenario: Scenario) -> float:
-    """The radius that gaps must let through for all of a crowd."""
-    if not body_radius(scenario):
-        return POINT_RADIUS
-    return crowd.radius.bounds[1] if crowd.radius else body_radius(scenario)
-
-
-def route_of(crowd: Crowd, plan: Plan) -> tuple[tuple[int, ...], ...]:
-    """The stops of a crowd's route as indices into `plan.places`."""
-    known = {ALL_EXITS: [index for index, place in enumerate(plan.places) if place.is_exit]}
-    known = (known if known[ALL_EXITS] else {}) | {place.name: [i] for i, place in enumerate(plan.places)}
-    route = []
-    for number, names in enumerate(crowd.route, 1):
-        stop: list[int] = []
-        for name in names:
-            label = f"crowds.{crowd.name}.route = {name!r}"
-            indices = known[_spelled(name, known, f"{label}: no such exit or waypoint")]
-            if number == len(crowd.route) and not plan.places[indices[0]].is_exit:
-                raise InputError(f"{label}: is a waypoint, and a route ends in an exit")
-            if number < len(crowd.route) and plan.places[indices[0]].is_exit:
-                choice = f"[[{', '.join(stop[0] for stop in crowd.route)}]]"
-                raise InputError(f"{label}: an exit ends a route; for a choice of exits write {choice}")
-            stop += indices
-        route.append(tuple(dict.fromkeys(stop)))
-    return tuple(route)
-
-
-def start_area(crowd: Crowd, plan: Plan) -> shapely.Geometry:
-    """Where a crowd starts: WKT, or the name of a drawing's start area or of a place."""
-    key, text = f"crowds.{crowd.name}.area", crowd.area or ""
-    if "(" in text or text.lower().endswith(".wkt"):
-        return plain(joined(localised(read_area(text, key), plan.origin)))
-    known = {place.name: place.area for place in plan.places} | plan.areas
-    return plain(known[_spelled(text, known, f"{key} = {text!r}: is neither WKT nor a named area")])
-
-
-def _spelled(name: str, known: dict, problem: str) -> str:
-    """The known name that is meant, in whatever letter case."""
-    alike = [name] if name in known else [other for other in known if _folded(other) == _folded(name)]
-    if len(alike) != 1:
-        raise InputError(f"{problem}; {suggestion(name, known)}")
-    return alike[0]
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
+            inventory.add_place(name, kind.removesuffix("s"), area, kind == "exits")
 
 
 def _numbered(key: str, texts: list[str] | None) -> list[tuple[str, str]]:

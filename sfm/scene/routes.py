@@ -11,7 +11,7 @@ from sfm.scene.flood import SOURCE, Flood
 from sfm.scene.mesh import TRIANGLE, triangulate
 from sfm.scene.places import goal_area
 from sfm.scene.scene import Scene
-from sfm.scene.walls import Walls, index_walls, segments
+from sfm.scene.walls import Walls, index_walls, outline_edges, segments
 
 LOOK_AHEAD = 3.0  # m within which a walker gives way to corners that their way only passes
 
@@ -54,9 +54,11 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
     windows, sources = [np.zeros(0, KEPT_WINDOW)], [np.zeros(0, SOURCE)]
     starts = [np.zeros((len(scene.places), 0, 2), np.int32)]
     sizes = []
+    named = {place for crowd in scene.crowds for stop in crowd.route for place in stop}
+    unsought = set(scene.facilities.zones["place"].tolist()) - named
     if scene.places:
         radii = _radii(scene)
-        walls = index_walls(scene.edges, max(LOOK_AHEAD, 2 * radii[-1] + 0.1))
+        walls = index_walls(outline_edges(scene.walkable), max(LOOK_AHEAD, 2 * radii[-1] + 0.1))
         corners, gaps = survey(walls, radii[0], radii[-1])
         if (corners["room"] == walls.reach).any():
             wide = survey(index_walls(scene.edges, _WIDEST_PASSAGE), radii[0], 0.0)[0]
@@ -70,7 +72,9 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
         sizes.append((radius, _append(triangles, mesh.triangles), _append(boxes, mesh.boxes)))
         starts.append(np.zeros((len(scene.places), len(mesh.triangles), 2), np.int32))
         flood, corner_at = Flood(mesh), _nearest_corners(mesh.vertices, corners)
-        for place, spans in zip(scene.places, starts[-1], strict=True):
+        for index, (place, spans) in enumerate(zip(scene.places, starts[-1], strict=True)):
+            if index in unsought:
+                continue
             found, lit = flood.from_goal(goal_area(place.area, scene.walkable, radius, clearance))
             found["corner"][: len(corner_at)] = corner_at[: len(found)]
             _look_onward(found)

@@ -45,6 +45,8 @@ class Place:
     name: str
     area: shapely.Geometry  # a person has reached it when their centre is inside
     is_exit: bool
+    # As messages call it. Empty for a part of an element, such as a door, which routes cannot name.
+    kind: str = "waypoint"
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Scene:
 
     origin: tuple[float, float]
     walkable: shapely.Geometry
-    edges: NDArray[np.void]  # see `walls.EDGE`
+    edges: NDArray[np.void]  # what people feel; see `walls.EDGE`. Routes go by the outline of `walkable`
     period: float  # the length of a periodic walkway, or 0
     places: tuple[Place, ...]
     crowds: tuple[CrowdPlan, ...]

@@ -40,11 +40,11 @@ class Walls(NamedTuple):
     reach: float
 
 
-def outline_edges(walkable: shapely.Geometry) -> NDArray[np.void]:
+def outline_edges(walkable: shapely.Geometry, inside_out: bool = False) -> NDArray[np.void]:
     """The edges of an area's outlines, the same however many vertices draw a wall and in whatever order."""
     # Normalised first, since simplifying starts from each ring's first vertex.
     plain = shapely.normalize(shapely.simplify(shapely.normalize(walkable), _STRAIGHT))
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(plain)))
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(plain, exterior_cw=inside_out)))
     points, ring = shapely.get_coordinates(rings, return_index=True)
     within_ring = ring[:-1] == ring[1:]
     edges = segments(points[:-1][within_ring], points[1:][within_ring])

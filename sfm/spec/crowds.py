@@ -10,6 +10,8 @@ from sfm.spec.base import AnyCase, Count, KeyProblem, Name, NonNegative, Number,
 GEOMETRY_SUFFIXES = (".wkt", ".dxf")
 MAX_SPEED = 20.0  # m/s
 RADII = (0.05, 1.0)  # m
+MAX_GROUP = 50
+MAX_COORDINATE = 1e8  # m; map coordinates stay below this
 
 
 class Spread(Section):
@@ -57,6 +59,8 @@ def _whole_text(text: str) -> str:
 
 Shape = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_whole_text)]
 Distribution = Annotated[Spread, BeforeValidator(_one_number)]
+Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Point = tuple[Coordinate, Coordinate]
 Stop = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
 
 
@@ -70,6 +74,8 @@ class Arrival(Section):
 
 class Crowd(Section):
     name: Name
+    floor: Name | None = None
+    train: Name | None = None  # they alight from it, `count` at each call
     area: Shape | None = None
     positions: list[tuple[Number, Number]] | None = None
     count: Count | None = None
@@ -80,6 +86,7 @@ class Crowd(Section):
     delay: Distribution | None = None
     desired_speed: Distribution | None = None
     radius: Distribution | None = None
+    group_size: Distribution | None = None
     route: Annotated[list[Stop], BeforeValidator(listed)] = Field(default_factory=list)
     choose: Annotated[Literal["nearest", "quickest"], AnyCase] = "nearest"
 
@@ -90,7 +97,7 @@ class Crowd(Section):
     @property
     def trickles(self) -> bool:
         """Whether they enter over time, each at a free spot, and not all at once."""
-        return self.rate is not None or self.timetable is not None
+        return self.rate is not None or self.timetable is not None or self.train is not None
 
     def size(self, duration: float) -> int:
         """How many people it holds. With a rate and no count, they come until `end` or the end of the run."""
@@ -105,12 +112,15 @@ class Crowd(Section):
 
     @model_validator(mode="after")
     def _says_where_and_when(self) -> Self:
-        if self.area is None and self.positions is None:
-            raise KeyProblem("area", None, "is required (or give positions)")
+        if self.area is None and self.positions is None and self.train is None:
+            raise KeyProblem("area", None, "is required (or give positions or train)")
+        if self.train is not None and self.count is None:
+            raise KeyProblem("count", None, "is required with train: the people who alight at each call")
         excluded = {
+            "train": ("area", "positions", "rate", "timetable"),
             "positions": ("area", "rate", "timetable"),
             "timetable": ("count", "rate"),
-            "count": ("end",),
+            "count": () if self.train else ("end",),
         }
         for key, others in excluded.items():
             for other in others:
@@ -120,13 +130,17 @@ class Crowd(Section):
             raise KeyProblem("count", self.count, f"positions lists {len(self.positions)} people")
         if self.area is not None and (self.count, self.rate, self.timetable) == (None, None, None):
             raise KeyProblem("count", None, "is required with area (or give rate or timetable)")
-        if self.end is not None and (self.rate is None or self.end < self.start):
-            raise KeyProblem("end", self.end, "needs a rate, and should not come before start")
+        if self.end is not None and (not (self.rate or self.train) or self.end < self.start):
+            raise KeyProblem("end", self.end, "needs a rate or a train, and should not come before start")
         return self
 
     @model_validator(mode="after")
     def _is_human(self) -> Self:
-        for key, (low, high), unit in (("desired_speed", (0, MAX_SPEED), "m/s"), ("radius", RADII, "m")):
+        for key, (low, high), unit in (
+            ("desired_speed", (0, MAX_SPEED), "m/s"),
+            ("radius", RADII, "m"),
+            ("group_size", (1, MAX_GROUP), "people"),
+        ):
             spread = getattr(self, key)
             if spread is not None and not low <= spread.bounds[0] <= spread.bounds[1] <= high:
                 given = spread.model_dump(exclude_none=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from sfm.errors import InputError
 from sfm.spec import helbing, station
@@ -25,12 +25,15 @@ from sfm.spec.base import (
     suggestion,
     validate,
 )
-from sfm.spec.crowds import GEOMETRY_SUFFIXES, Crowd, Shape, listed
+from sfm.spec.coherence import check_station
+from sfm.spec.crowds import GEOMETRY_SUFFIXES, Crowd
 from sfm.spec.documents import read_document, with_overrides
+from sfm.spec.elements import Train
+from sfm.spec.floors import MAX_FLOORS, Escalator, Flight, FloorLayout, Layout, Measure, Stair
+from sfm.spec.names import required
 
 SHIPPED = Path(__file__).parents[2] / "config" / "scenarios"
 
-Shapes = Annotated[list[Shape], BeforeValidator(listed)]
 Parameters = helbing.HelbingParameters | station.StationParameters
 _MODELS: dict[str, tuple[type[Parameters], dict[str, dict[str, Any]]]] = {
     "helbing": (helbing.HelbingParameters, helbing.PRESETS),
@@ -54,14 +57,9 @@ class Walkway(Section):
         return self.length * scale, self.width * scale
 
 
-class Measure(Section):
-    """Named WKT lines and areas for `sfm analyse`."""
+class _Settings(Section):
+    """Apart from the rest only so that these keys are listed first."""
 
-    lines: dict[Name, str] = Field(default_factory=dict)
-    areas: dict[Name, str] = Field(default_factory=dict)
-
-
-class Scenario(Section):
     model: Annotated[Literal["helbing", "station"], AnyCase] = "helbing"
     preset: Annotated[str, AnyCase] | None = None
     parameters: dict[str, Any] = Field(default_factory=dict)
@@ -69,17 +67,26 @@ class Scenario(Section):
     duration: NonNegative | None = None
     record_every: Steps | None = None
 
+
+class Scenario(Layout, _Settings):
     n_p: Count | None = None
     walkway: Walkway | None = None
 
-    walkable: Annotated[Shapes, Field(min_length=1)] | None = None
-    obstacles: Shapes = Field(default_factory=list)
+    floors: Annotated[dict[Name, FloorLayout], Field(max_length=MAX_FLOORS)] = Field(default_factory=dict)
+    stairs: dict[Name, Stair] = Field(default_factory=dict)
+    escalators: dict[Name, Escalator] = Field(default_factory=dict)
     units: Annotated[Literal["m", "cm", "mm", "in", "ft"], AnyCase] | None = None
-    exits: dict[Name, Shape] = Field(default_factory=dict)
-    waypoints: dict[Name, Shape] = Field(default_factory=dict)
     reach: Annotated[Number, Field(ge=0.05, le=100)] = 0.5
     crowds: list[Crowd] = Field(default_factory=list)
-    measure: Measure = Field(default_factory=Measure)
+
+    @property
+    def is_walkway(self) -> bool:
+        return self.walkable is None and not self.floors
+
+    @property
+    def layouts(self) -> Mapping[str, Layout]:
+        """The floors by name. Without `floors` there is one, with an empty name."""
+        return self.floors or {"": self}
 
     @cached_property
     def constants(self) -> Parameters:
@@ -102,6 +109,24 @@ class Scenario(Section):
         return 1000 if self.n_iter is None else self.n_iter
 
     @property
+    def seconds(self) -> float:
+        """The longest that a run lasts."""
+        return self.steps * self.constants.dt
+
+    def train_of(self, crowd: Crowd) -> Train:
+        trains = {name: train for floor in self.layouts.values() for name, train in floor.trains.items()}
+        return trains[required(crowd.train or "", trains, "train", "train")]
+
+    def calls_of(self, crowd: Crowd) -> list[float]:
+        """The arrivals of the trains that a crowd alights from."""
+        end = self.seconds if crowd.end is None else min(crowd.end, self.seconds)
+        arrivals = self.train_of(crowd).arrivals(self.seconds)
+        return [time for time in arrivals if crowd.start <= time <= end and time < self.seconds]
+
+    def size_of(self, crowd: Crowd) -> int:
+        return crowd.size(self.seconds) * (len(self.calls_of(crowd)) if crowd.train else 1)
+
+    @property
     def steps_per_frame(self) -> int:
         """0 records nothing. `station` records about ten frames a second unless told otherwise."""
         if self.record_every is not None:
@@ -115,14 +140,8 @@ class Scenario(Section):
     @property
     def geometry_files(self) -> list[str]:
         """The paths of the files that the plan is read from."""
-        areas = [crowd.area or "" for crowd in self.crowds]
-        texts = [
-            *(self.walkable or ()),
-            *self.obstacles,
-            *self.exits.values(),
-            *self.waypoints.values(),
-            *areas,
-        ]
+        texts = [text for layout in self.layouts.values() for text in layout.shape_texts]
+        texts += [crowd.area or "" for crowd in self.crowds]
         return [text for text in texts if text.lower().endswith(GEOMETRY_SUFFIXES)]
 
     def resolved(self) -> dict[str, Any]:
@@ -138,31 +157,36 @@ class Scenario(Section):
             raise KeyProblem("duration", self.duration, "give n_iter or duration, not both")
         if (self.duration or 0) / self.constants.dt > MAX_STEPS:
             raise KeyProblem("duration", self.duration, f"takes more than the limit of {MAX_STEPS:,} steps")
-        if self.walkable is not None and self.n_iter is None and self.duration is None:
-            raise KeyProblem("duration", None, "is required with walkable (or give n_iter)")
+        if not self.is_walkway and self.n_iter is None and self.duration is None:
+            raise KeyProblem("duration", None, "is required with walkable or floors (or give n_iter)")
         return self
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
-        on_walkway = self.walkable is None
-        for key in (
-            ("obstacles", "units", "exits", "waypoints", "crowds") if on_walkway else ("n_p", "walkway")
-        ):
-            if getattr(self, key) not in (None, [], {}):
-                problem = "needs walkable" if on_walkway else "belongs to the walkway; a plan has crowds"
+        if self.is_walkway:
+            keys = ["units", "crowds", "stairs", "escalators", *Layout.model_fields]
+            misplaced = {key: "needs walkable or floors" for key in keys if key != "measure"}
+        else:
+            misplaced = dict.fromkeys(("n_p", "walkway"), "belongs to the walkway; a plan has crowds")
+        if self.floors:
+            misplaced |= dict.fromkeys(Layout.model_fields, "belongs to one of the floors")
+        for key, problem in misplaced.items():
+            if getattr(self, key) not in (None, [], {}, Measure()):
                 raise KeyProblem(key, self.model_dump()[key], problem)
         return self
 
     @model_validator(mode="after")
     def _plan_is_sound(self) -> Self:
-        if self.units and not any(text.lower().endswith(".dxf") for text in self.walkable or ()):
+        if self.units and not any(text.lower().endswith(".dxf") for text in self.geometry_files):
             raise KeyProblem("units", self.units, "is for a .dxf file; WKT is always in metres")
+        flights: dict[str, Mapping[str, Flight]] = {"stairs": self.stairs, "escalators": self.escalators}
+        check_station(self.model, self.layouts, flights, self.crowds, self.seconds)
         names, people = set(), 0
         for index, crowd in enumerate(self.crowds):
             if crowd.name in names:
                 raise KeyProblem(f"crowds.{index}.name", crowd.name, "another crowd has this name")
             names.add(crowd.name)
-            people += (size := crowd.size(self.steps * self.constants.dt))
+            people += (size := self.size_of(crowd))
             if people > MAX_PEOPLE:
                 key, value = ("rate", crowd.rate) if crowd.rate and not crowd.count else ("count", size)
                 problem = f"makes {people:,} people in all, more than the limit of {MAX_PEOPLE:,}"
@@ -205,6 +229,10 @@ def _anchored(node: Any, folder: Path, key: str = "") -> Any:
         return {name: _anchored(value, folder, str(name).lower()) for name, value in node.items()}
     if isinstance(node, list):
         return [_anchored(value, folder, key) for value in node]
-    if key not in ("name", "route") and isinstance(node, str) and node.lower().endswith(GEOMETRY_SUFFIXES):
+    if (
+        key not in ("name", "route", "floor", "train")
+        and isinstance(node, str)
+        and node.lower().endswith(GEOMETRY_SUFFIXES)
+    ):
         return str(folder.absolute() / node)
     return node

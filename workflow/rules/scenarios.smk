@@ -7,7 +7,7 @@ SCENARIO_RUNS = [f"results/scenarios/{name}" for name in SCENARIOS.sources]
 def scenario_inputs(wildcards):
     with refusing_bad_input():
         job = SCENARIOS.job(wildcards.name)
-        place = "plan" if job.scenario.walkable else "walkway"
+        place = "walkway" if job.scenario.is_walkway else "plan"
         return [kernels(job.scenario.model, job.variant, place), *SCENARIOS.geometry_files(wildcards.name)]
 
 

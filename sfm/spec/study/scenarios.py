@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from sfm.errors import InputError
 from sfm.spec.base import KeyProblem, Section, Seed
 from sfm.spec.job import Job
-from sfm.spec.scenario import GEOMETRY_SUFFIXES, load_scenario
+from sfm.spec.scenario import load_scenario
 from sfm.spec.study.walkway import Listed
 
 SCENARIO_NAME = r"[\w-]+"
@@ -36,9 +36,7 @@ class ScenariosStudy(Section):
         return Job(scenario=load_scenario(self.sources.get(name, name)), seed=self.seed)
 
     def geometry_files(self, name: str) -> list[str]:
-        walkable = self.job(name).scenario.walkable or []
-        parts = [walkable] if isinstance(walkable, str) else walkable
-        return [part for part in parts if part.lower().endswith(GEOMETRY_SUFFIXES)]
+        return self.job(name).scenario.geometry_files
 
     def job_count(self) -> int:
         return 2 * len(self.names)
