@@ -28,6 +28,7 @@ from sfm.spec.base import (
 from sfm.spec.coherence import check_station
 from sfm.spec.crowds import GEOMETRY_SUFFIXES, Crowd
 from sfm.spec.documents import read_document, with_overrides
+from sfm.spec.presets import PresetName, is_preset_file, read_preset
 from sfm.spec.elements import Train
 from sfm.spec.floors import MAX_FLOORS, Escalator, Flight, FloorLayout, Layout, Measure, Stair
 from sfm.spec.names import required
@@ -61,7 +62,7 @@ class _Settings(Section):
     """Apart from the rest only so that these keys are listed first."""
 
     model: Annotated[Literal["helbing", "station"], AnyCase] = "helbing"
-    preset: Annotated[str, AnyCase] | None = None
+    preset: PresetName | None = None
     parameters: dict[str, Any] = Field(default_factory=dict)
     n_iter: Steps | None = None
     duration: NonNegative | None = None
@@ -93,6 +94,8 @@ class Scenario(Layout, _Settings):
         """The model's parameters: its defaults, then the preset, then `parameters`."""
         kind, presets = _MODELS[self.model]
         preset = self.preset or next(iter(presets))
+        if is_preset_file(preset):
+            presets = {preset: read_preset(preset, self.model, kind)}
         if preset not in presets:
             raise KeyProblem("preset", preset, f"no preset of {self.model}; {suggestion(preset, presets)}")
         try:
@@ -146,7 +149,8 @@ class Scenario(Layout, _Settings):
 
     def resolved(self) -> dict[str, Any]:
         """Every key with the value in force, as JSON types; it loads as the same scenario."""
-        return self.model_dump(mode="json", exclude_none=True) | {
+        needless = {"preset"} if is_preset_file(self.preset or "") else set()  # its values are all here
+        return self.model_dump(mode="json", exclude_none=True, exclude=needless) | {
             "parameters": self.constants.model_dump(mode="json"),
             "record_every": self.steps_per_frame,
         }
@@ -224,7 +228,7 @@ def scenario_path(source: str | Path) -> Path:
 
 
 def _anchored(node: Any, folder: Path, key: str = "") -> Any:
-    """A geometry file is found beside the scenario that names it, wherever the command runs."""
+    """A geometry or preset file is found beside the scenario that names it, wherever the command runs."""
     if isinstance(node, dict):
         return {name: _anchored(value, folder, str(name).lower()) for name, value in node.items()}
     if isinstance(node, list):
@@ -235,4 +239,6 @@ def _anchored(node: Any, folder: Path, key: str = "") -> Any:
         and node.lower().endswith(GEOMETRY_SUFFIXES)
     ):
         return str(folder.absolute() / node)
+    if key == "preset" and isinstance(node, str) and is_preset_file(node):
+        return str(folder.absolute() / node.strip())
     return node
