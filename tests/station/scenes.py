@@ -20,7 +20,7 @@ LAW = {
     **dict(time_gap=0.5, oncoming_time_gap=0.8, headway_band=0.55, ped_range=2, ped_a=1.15, ped_b=0.12),
     **dict(ped_k=40, asoc_mean=0.1, keep_left=True, sight_m=3.5, sight_deg=70, lane_m=0.4, lane_lever=2),
     **dict(follow_need=3, follow_a=0.5, avoid_tie=0.1, wall_a=5, wall_b=0.2, jamb_braking=1, slide_a=2.8),
-    **dict(corner_clearance=0.1, stuck_seconds=2, mute_seconds=1.6, stall_seconds=30),
+    **dict(follow_gap=0.3, corner_clearance=0.1, stuck_seconds=2, mute_seconds=1.6, stall_seconds=30),
 }
 
 

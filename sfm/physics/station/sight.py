@@ -6,8 +6,7 @@ from sfm.physics.station.law import Law
 from sfm.physics.station.people import away_from
 
 _STREAM_SIZE = 4  # people, from follow_need on, over which the gate opens
-_FOLLOW_GAP = 0.3  # m between the follower's body and the leader's
-_FOLLOW_EASE = 0.5  # m from that point within which the tug fades
+_FOLLOW_EASE = 0.5  # m from the point behind the leader within which the tug fades
 
 
 @inlined
@@ -58,6 +57,6 @@ def follow(
     px: float, py: float, ex: float, ey: float, radii: float, gate: float, law: Law
 ) -> tuple[float, float]:
     """The tug towards a point behind the leader at p, whose desired direction is e."""
-    qx, qy = px - (radii + _FOLLOW_GAP) * ex, py - (radii + _FOLLOW_GAP) * ey
+    qx, qy = px - (radii + law.follow_gap) * ex, py - (radii + law.follow_gap) * ey
     size = law.follow_a * gate / max(length(qx, qy), _FOLLOW_EASE)
     return size * qx, size * qy
