@@ -6,6 +6,7 @@ code cannot allocate; its caller owns every array.
 
 import hashlib
 import os
+import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -14,6 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
@@ -38,10 +40,7 @@ def outlined(function: F) -> F:
 
 
 def kernel(function: F) -> F:
-    """A top-level function that Python calls: compiled on first use, cached on disk, free of the GIL.
-
-    Give it one set of argument types: processes that cache two at once can mix them up.
-    """
+    """A top-level function that Python calls: compiled on first use, cached on disk, free of the GIL."""
     return cast(F, _dispatcher(function, ""))
 
 
@@ -55,12 +54,27 @@ def compiled_for(function: Callable[..., Any], argument_types: tuple[Any, ...], 
     return dispatcher.overloads[argument_types]
 
 
+class _CheckedCache(FunctionCache):
+    """numba's cache, except that a damaged or mixed-up entry is compiled again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            loaded = super().load_overload(sig, target_context)
+        except (EOFError, pickle.UnpicklingError):
+            self.flush()
+            return None
+        # Two processes that store different argument types at once choose the same file name.
+        return loaded if loaded is not None and loaded.signature.args == tuple(sig) else None
+
+
 def _dispatcher(function: Callable[..., Any], subfolder: str, **flags: bool) -> Any:
     # numba notices edits to a kernel's own file only, so the folder is named after all that it imports.
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_root() / source_digest(function.__module__, __name__) / subfolder)
     try:
-        return numba.njit(cache=True, nogil=True, **_FLAGS, **flags)(function)
+        dispatcher = numba.njit(nogil=True, **_FLAGS, **flags)(function)
+        dispatcher._cache = _CheckedCache(function)
+        return dispatcher
     finally:
         numba.config.CACHE_DIR = users_folder
 

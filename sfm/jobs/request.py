@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sfm.errors import InputError
+from sfm.jobs.receipt import issuing_receipt
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ def serve(job: Callable[[Request], None]) -> None:
     given = json.loads(text)
     paths = [Path(path) for path in inputs], [Path(path) for path in sys.argv[1:]]
     try:
-        job(Request(given["spec"], given["jobs"], given["source_digest"], *paths))
+        with issuing_receipt(text, *paths):
+            job(Request(given["spec"], given["jobs"], given["source_digest"], *paths))
     except InputError as error:
         print(f"sfm: {error}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        sys.exit(f"sfm: {sys.argv[1]} was not made: {error}")

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import glob
 import os
 import secrets
 from collections.abc import Iterator
@@ -19,3 +20,11 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """Remove what killed writers of `path` left. Nothing else may be writing it."""
+    # A writer that is handed a hidden name hides it once more.
+    for dots in (".", ".."):
+        for partial in path.parent.glob(f"{dots}{glob.escape(path.name)}.????????.partial*"):
+            partial.unlink(missing_ok=True)

@@ -1,10 +1,8 @@
 # The checked config, and the one way in which a rule calls a job of sfm.jobs.
 
-import hashlib
 import json
 import shlex
 import sys
-from collections import Counter
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -44,19 +42,12 @@ wildcard_constraints:
     variant=r"\w+",
 
 
-# Outputs are flagged `update`, so that a failed job leaves the earlier result in place. Snakemake then takes
-# that result for the new one. So a job leaves a marker unless it succeeds, and their number is a param.
-UNFINISHED = Path(".snakemake/unfinished")
-FAILURES = Counter(marker.stem for marker in UNFINISHED.glob("*"))
-
 # A job imports the same copy of sfm as this file, whatever the working directory holds.
 PYTHON = shlex.join(["env", f"PYTHONPATH={Path(sfm.__file__).parents[1]}", sys.executable, "-P"])
 
 # The request and the inputs go through a pipe, which has no limit on length.
 COMMAND = """
-mkdir -p {UNFINISHED}; marker=$(mktemp {UNFINISHED}/{params.key}.XXXXXX)
 printf '%s\\0' {params.request:q} {input:q} | {PYTHON} -m {params.program} {output:q} 2>&1 | tee {log:q}
-rm "$marker"
 """
 
 
@@ -71,9 +62,6 @@ def call(name, spec=None, simulates=None, drivers=()):
     """
     program = f"sfm.jobs.{name}"
 
-    def key(wildcards):
-        return hashlib.sha256(repr((name, *wildcards)).encode()).hexdigest()[:16]
-
     def request(wildcards):
         with refusing_bad_input():
             jobs = simulates(wildcards) if simulates else []
@@ -83,11 +71,10 @@ def call(name, spec=None, simulates=None, drivers=()):
                 "spec": settings,
                 "jobs": [dict(job) | {"scenario": job.scenario.resolved()} for job in jobs],
                 "source_digest": digest(program, *drivers, *(job.implementation.driver for job in jobs)),
-                "failures": FAILURES[key(wildcards)],
             }
         )
 
-    return {"program": program, "key": key, "request": request}
+    return {"program": program, "request": request}
 
 
 def files(folder, *names):
@@ -104,3 +91,6 @@ def figures(folder, *names):
 
 def run_files(folder):
     return files(folder, "trajectory.parquet", "people.parquet", "summary.json")
+
+
+include: "recovery.smk"
