@@ -2,7 +2,6 @@
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/recovery.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/scaling.smk"
 include: "workflow/rules/crowd.smk"
