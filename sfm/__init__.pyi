@@ -10,12 +10,14 @@ from sfm.analysis.lines import steady_frames as steady_frames
 from sfm.analysis.maps import maps as maps
 from sfm.analysis.measures import Analysis as Analysis
 from sfm.analysis.measures import analyse as analyse
+from sfm.analysis.service import levels_of_service as levels_of_service
 from sfm.analysis.voronoi import voronoi as voronoi
 from sfm.analysis.voronoi import voronoi_cells as voronoi_cells
 from sfm.api.runs import Run as Run
 from sfm.api.runs import run as run
 from sfm.api.simulation import Simulation as Simulation
 from sfm.errors import InputError as InputError
+from sfm.figures.animation.write import animate as animate
 from sfm.figures.measures import draw_analysis as draw_analysis
 from sfm.spec.scenario import Scenario as Scenario
 from sfm.spec.scenario import load_scenario as load_scenario

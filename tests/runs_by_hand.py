@@ -26,6 +26,8 @@ def straight_walks(folder, walkers, frames, *, periodic=True, status="time_limit
     people = {"id": range(len(walkers)), "crowd": pd.Series([walker[0] for walker in walkers], dtype=str)}
     counts = {"demanded": len(walkers), "arrived": 0, "inside": len(walkers), "waiting": 0}
     write_table(folder / "trajectory.parquet", table.astype({"id": "int32", "frame": "int32"}), facts)
-    write_table(folder / "people.parquet", pd.DataFrame(people).assign(due=0.0, entered=0.0, left=np.nan))
+    write_table(
+        folder / "people.parquet", pd.DataFrame(people).assign(radius=0.0, due=0.0, entered=0.0, left=np.nan)
+    )
     write_json(folder / "summary.json", {"status": status, "simulated_seconds": max(frames - 1, 0), **counts})
     return folder

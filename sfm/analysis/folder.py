@@ -41,7 +41,9 @@ def write_analysis(
     if (summary := folder / "summary.json").exists():
         for name in TABLES:
             for kind in ("png", "pdf"):
-                (folder / "figures" / f"{name}.{kind}").unlink(missing_ok=True)
+                for pattern in (f"{name}.{kind}", f"{name}-[0-9]*-*.{kind}"):  # the second, of one floor
+                    for figure in (folder / "figures").glob(pattern):
+                        figure.unlink()
         summary.unlink()
     for name in TABLES:
         if name in analysis.tables:

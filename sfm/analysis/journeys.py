@@ -26,6 +26,19 @@ def journeys(source: Source, **reading: Unpack[Reading]) -> pd.DataFrame:
 
 
 def journey_summary(table: pd.DataFrame) -> dict[str, Any]:
+    if "crowd" not in table:
+        return _statistics(table)
+    crowds = table.groupby("crowd", sort=False, observed=True)
+    return _statistics(table) | {"crowds": {name: _statistics(rows) for name, rows in crowds}}
+
+
+def with_times(people: pd.DataFrame) -> pd.DataFrame:
+    """A run's people with their `wait` to enter and their `journey_time`, which includes it."""
+    due, entered, left = (people[key].astype(float) for key in ("due", "entered", "left"))
+    return people.assign(wait=entered - due, journey_time=left - due)
+
+
+def _statistics(table: pd.DataFrame) -> dict[str, Any]:
     times = table["journey_time"].dropna()
     summary = {"completed": len(times), "unfinished": len(table) - len(times), "mean": times.mean()}
     summary |= {"median": times.quantile(0.5), "p95": times.quantile(0.95), "longest": times.max()}
@@ -56,9 +69,7 @@ class TrackMeter:
         if trajectory.people is None:
             return seen.assign(journey_time=last - first)
         people = trajectory.people[["id", "crowd", "due", "entered", "left"]]
-        table = people.merge(seen, on="id", how="left" if trajectory.floor is None else "inner")
-        due, entered, left = (table[key].astype(float) for key in ("due", "entered", "left"))
-        return table.assign(wait=entered - due, journey_time=left - due)
+        return with_times(people.merge(seen, on="id", how="left" if trajectory.floor is None else "inner"))
 
 
 @kernel

@@ -48,7 +48,7 @@ class MapMeter:
                 cell *= 2
         if not 0 < cell < math.inf or (1 + (x1 - x0) / cell) * (1 + (y1 - y0) / cell) > MAX_CELLS:
             raise InputError(f"cell = {cell}: should be positive and make at most {MAX_CELLS:,} cells")
-        shape = [max(1, math.ceil(length / cell - 1e-9)) for length in (y1 - y0, x1 - x0)]
+        shape = _grid_shape(trajectory.bounds, cell)
         self._sums = np.zeros((*shape, 3))  # people, people with a speed, their speeds
         self._origin, self._cell = (float(x0), float(y0)), float(cell)
         self._trajectory, self._frames, self._bands = trajectory, frames, bands
@@ -62,33 +62,47 @@ class MapMeter:
         x, y = self._origin[0] + (column + 0.5) * self._cell, self._origin[1] + (row + 0.5) * self._cell
         people, timed, speeds = self._sums.reshape(-1, 3).T
         with np.errstate(invalid="ignore"):
-            density, speed = people / len(self._frames) / self._walkable_areas(x, y), speeds / timed
+            density, speed = people / len(self._frames) / self._walkable_areas(), speeds / timed
         level = level_of_service(density, self._bands)
         return pd.DataFrame(
             {"x": x, "y": y, "cell": self._cell, "density": density, "speed": speed, "level": level}
         )
 
-    def _walkable_areas(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        walkable, half = self._trajectory.walkable, self._cell / 2
-        if walkable is None:
-            return np.full(len(x), self._cell**2)
-        shapely.prepare(walkable)
-        areas = shapely.contains_xy(walkable, x, y) * self._cell**2
-        # Only cells that an edge runs through need clipping.
-        edges = shapely.segmentize(walkable.boundary, half / 2)
-        near = np.zeros(self._sums.shape[:2], bool)
-        points = (shapely.get_coordinates(edges) - self._origin) / self._cell
-        for shift in ((-0.25, -0.25), (-0.25, 0.25), (0.25, -0.25), (0.25, 0.25)):
-            column, row = np.clip(np.floor(points + shift).astype(int), 0, np.array(near.shape[::-1]) - 1).T
-            near[row, column] = True
-        for row in np.flatnonzero(near.any(axis=1)):
-            cut = row * near.shape[1] + np.flatnonzero(near[row])
-            low, high = y[cut[0]] - half, y[cut[0]] + half
-            strip = shapely.intersection(walkable, shapely.box(x[0] - half, low, x[-1] + half, high))
-            areas[cut] = shapely.area(
-                shapely.intersection(strip, shapely.box(x[cut] - half, low, x[cut] + half, high))
-            )
-        return np.where(areas > 1e-6 * self._cell**2, areas, np.nan)
+    def _walkable_areas(self) -> np.ndarray | float:
+        if (walkable := self._trajectory.walkable) is None:
+            return self._cell**2
+        areas = walkable_parts(walkable, self._origin, self._cell)[0].ravel()
+        return np.where(areas > 0, areas, np.nan)
+
+
+def _grid_shape(bounds: tuple[float, ...], cell: float) -> tuple[int, ...]:
+    x0, y0, x1, y1 = bounds
+    return tuple(max(1, math.ceil(length / cell - 1e-9)) for length in (y1 - y0, x1 - x0))
+
+
+def walkable_parts(
+    walkable: shapely.Geometry, origin: tuple[float, float], cell: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For a grid from the floor's lower left corner: each cell's walkable area, and a point within that."""
+    shape, half = _grid_shape(walkable.bounds, cell), cell / 2
+    centres = origin + (np.moveaxis(np.indices(shape)[::-1], 0, -1) + 0.5) * cell
+    shapely.prepare(walkable)
+    areas = shapely.contains_xy(walkable, centres[..., 0], centres[..., 1]) * cell**2
+    # Only cells that an edge runs through need clipping.
+    near = np.zeros(shape, bool)
+    points = (shapely.get_coordinates(shapely.segmentize(walkable.boundary, half / 2)) - origin) / cell
+    for shift in ((-0.25, -0.25), (-0.25, 0.25), (0.25, -0.25), (0.25, 0.25)):
+        column, row = np.clip(np.floor(points + shift).astype(int), 0, np.array(shape[::-1]) - 1).T
+        near[row, column] = True
+    x = centres[0, :, 0].copy()
+    for row in np.flatnonzero(near.any(axis=1)):
+        cut = np.flatnonzero(near[row])
+        low, high = centres[row, 0, 1] - half, centres[row, 0, 1] + half
+        strip = shapely.intersection(walkable, shapely.box(x[0] - half, low, x[-1] + half, high))
+        parts = shapely.intersection(strip, shapely.box(x[cut] - half, low, x[cut] + half, high))
+        areas[row, cut] = sizes = shapely.area(parts)
+        centres[row, cut[sizes > 0]] = shapely.get_coordinates(shapely.point_on_surface(parts[sizes > 0]))
+    return np.where(areas > 1e-6 * cell**2, areas, 0), centres
 
 
 @kernel

@@ -27,16 +27,19 @@ class Motion:
     y: np.ndarray
     along: np.ndarray  # x, carried on across the seam of a periodic walkway
     speed: np.ndarray  # m/s; NaN for someone seen in no frame nearby; empty unless asked for
+    floor: np.ndarray  # position in the trajectory's floors; empty unless it mixes them
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Motion":
-        speed = self.speed[rows] if len(self.speed) else self.speed
-        return Motion(
-            *frozen(self.person[rows], self.frame[rows], self.x[rows], self.y[rows], self.along[rows], speed)
-        )
+        return Motion(*frozen(*(column[rows] if len(column) else column for column in vars(self).values())))
 
     def during(self, frames: range) -> "Motion":
         ends = np.array([frames.start, frames.stop], self.frame.dtype)  # or numpy converts the whole column
         return self[slice(*self.frame.searchsorted(ends))]
+
+    def at(self, frames: range) -> "Motion":
+        """Unlike `during`, without the frames that the range steps over."""
+        rows = self.during(frames)
+        return rows[np.flatnonzero((rows.frame - frames.start) % frames.step == 0)]
 
     def each_of(self, frames: range) -> Iterator[tuple[int, "Motion"]]:
         """Those of `frames` that have rows here, each with its position in `frames`."""
@@ -48,6 +51,18 @@ class Motion:
 
 class Meter(Protocol):
     def add(self, motion: Motion) -> None: ...
+
+
+class OnFloor:
+    """Shows some meters the rows of one floor only."""
+
+    def __init__(self, floor: int, meters: Iterable[Meter]) -> None:
+        self._floor, self._meters = floor, list(meters)
+
+    def add(self, motion: Motion) -> None:
+        rows = motion[np.flatnonzero(motion.floor == self._floor)] if len(motion.floor) else motion
+        for meter in self._meters if len(rows.x) else ():
+            meter.add(rows)
 
 
 def feed(trajectory: Trajectory, meters: Iterable[Meter], speed_step: int | None = None) -> None:
@@ -97,7 +112,8 @@ def _positions(trajectory: Trajectory) -> Iterator[Motion]:
         if not np.array_equal(person, numbers := person_numbers(trajectory, batch.id)):
             person = numbers.astype(narrow)
         along = batch.x + laps.of(batch, numbers)[0] * trajectory.period if trajectory.period else batch.x
-        return Motion(*frozen(person, batch.frame.astype(narrow), batch.x, batch.y, along, np.empty(0)))
+        frame, floor = batch.frame.astype(narrow), np.empty(0, int) if batch.floor is None else batch.floor
+        return Motion(*frozen(person, frame, batch.x, batch.y, along, np.empty(0), floor))
 
     return map(moved, trajectory.batches())
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sfm.analysis.maps import maps
+from sfm.analysis.layout import floors_of, on_floor
+from sfm.analysis.maps import MapMeter
+from sfm.analysis.motion import OnFloor, feed, window_of
 from sfm.errors import InputError
 from sfm.tables.trajectory import Batch, Trajectory
 
@@ -25,8 +27,8 @@ class Overview(NamedTuple):
     timeline: pd.DataFrame  # time, warm_up, people, density, speed, forward_speed
     profile: pd.DataFrame  # crowd, y, density, speed; empty off the walkway
     speeds: pd.DataFrame  # speed, probability_density
-    maps: pd.DataFrame  # x, y, cell, density, speed
-    tracks: pd.DataFrame  # id, crowd, time, x, y
+    maps: pd.DataFrame  # x, y, cell, density, speed; and floor, where there are floors
+    tracks: pd.DataFrame  # id, crowd, time, x, y; and floor likewise
 
 
 def overview(run: Trajectory, warm_up: float = 0.0) -> Overview:
@@ -44,12 +46,9 @@ def overview(run: Trajectory, warm_up: float = 0.0) -> Overview:
     for batch in run.batches():
         sums.add(batch)
         tracks.add(batch)
-    columns = ["x", "y", "cell", "density", "speed"]
-    cells = maps(run, frames=(first, None), speed_step=1) if run.rows else pd.DataFrame(columns=columns)
+    cells = _maps(run, first)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return Overview(
-            sums.means(), sums.timeline(), sums.profile(), sums.speeds(), cells[columns], tracks.table()
-        )
+        return Overview(sums.means(), sums.timeline(), sums.profile(), sums.speeds(), cells, tracks.table())
 
 
 def tracks_of(run: Trajectory) -> pd.DataFrame:
@@ -58,6 +57,19 @@ def tracks_of(run: Trajectory) -> pd.DataFrame:
     for batch in run.batches():
         tracks.add(batch)
     return tracks.table()
+
+
+def _maps(run: Trajectory, first: int) -> pd.DataFrame:
+    columns = ["x", "y", "cell", "density", "speed"]
+    if not run.rows:
+        return pd.DataFrame(columns=[*columns, "floor"] if run.floors else columns)
+    frames, floors = window_of(run, (first, None)), floors_of(run)
+    meters = [MapMeter(on_floor(run, floor.name), frames, None, "walkway") for floor in floors]
+    feed(run, [OnFloor(floor.number, [meter]) for floor, meter in zip(floors, meters, strict=True)], 1)
+    tables = [meter.table()[columns] for meter in meters]
+    if not run.floors:
+        return tables[0]
+    return pd.concat(table.assign(floor=floor.name) for floor, table in zip(floors, tables, strict=True))
 
 
 def _crowds(run: Trajectory) -> pd.Categorical:
@@ -71,8 +83,7 @@ def _crowds(run: Trajectory) -> pd.Categorical:
 class _Sums:
     def __init__(self, run: Trajectory, first: int) -> None:
         self._run, self._first, self._crowd = run, first, _crowds(run).codes
-        assert run.walkable is not None
-        self._area, self._width = run.walkable.area, run.bounds[3]
+        self._area, self._width = sum(floor.walkable.area for floor in floors_of(run)), run.bounds[3]
         self._strips = min(math.ceil(self._width / _STRIP), _MOST_STRIPS) if run.period else 0
         self._frames = np.zeros((4, len(run.frames)))  # people, those counted for density, speed, forward
         self._across = np.zeros((2, len(DIRECTIONS) * self._strips))  # people, speed
@@ -151,15 +162,17 @@ class _Tracks:
         self._picked[run.ids[:: max(1, math.ceil(len(run.ids) / _MOST_TRACKS))]] = True
         share = self._picked.sum() / max(len(run.ids), 1) * (1 - self._first / max(len(run.frames), 1))
         self._every = max(1, math.ceil(run.rows * share / _MOST_TRACK_ROWS))
-        self._parts = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))]
+        self._parts = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0, int))]
+        self._floors = run.floors
 
     def add(self, rows: Batch) -> None:
         kept = (rows.frame >= self._first) & self._picked[rows.id]
         kept[kept] = (self._last - rows.frame[kept]) % self._every == 0
-        self._parts.append((rows.id[kept], rows.frame[kept], rows.x[kept], rows.y[kept]))
+        floor = np.zeros(0, int) if rows.floor is None else rows.floor[kept]
+        self._parts.append((rows.id[kept], rows.frame[kept], rows.x[kept], rows.y[kept], floor))
 
     def table(self) -> pd.DataFrame:
-        ids, frame, x, y = (np.concatenate(column) for column in zip(*self._parts, strict=True))
+        ids, frame, x, y, floor = (np.concatenate(column) for column in zip(*self._parts, strict=True))
         columns = {
             "id": ids,
             "crowd": self._crowds[ids].astype(str),
@@ -167,4 +180,6 @@ class _Tracks:
             "x": x,
             "y": y,
         }
+        if self._floors:
+            columns["floor"] = np.array(self._floors)[floor]
         return pd.DataFrame(columns).sort_values(["id", "time"], ignore_index=True)

@@ -22,6 +22,19 @@ _SHOWN = {
         "shuffled_lane_count": "{:.1f} if shuffled",
     },
     "lines": {"crossings": "{:,} crossings", "flow": "flow {:.3g} /s", "specific_flow": "{:.3g} /(m s)"},
+    "passages": {
+        "passed": "{:,} passed",
+        "mean_wait": "mean wait {:.1f} s",
+        "longest_wait": "longest {:.1f} s",
+        "longest_queue": "queue up to {:,}",
+        "still_queueing": "{:,} still queueing",
+    },
+    "trains": {
+        "alighted": "{:,} alighted",
+        "boarded": "{:,} boarded",
+        "people_left_behind": "{:,} left behind",
+        "longest_clearance": "clear within {:.1f} s",
+    },
 }
 
 
@@ -44,11 +57,14 @@ def analyse(
         typer.Option(metavar="DIR", help="Default: analysis/ in a run's folder, or NAME-analysis."),
     ] = None,
     floor: reading.Floor = None,
-    bands: Annotated[str, typer.Option(metavar="walkway|stair|queue", help="Fruin's bands.")] = "walkway",
+    bands: Annotated[
+        str, typer.Option(metavar="walkway|stair|queue", help="Fruin's bands, in areas and on open floor.")
+    ] = "walkway",
     cell: Annotated[float | None, typer.Option(metavar="M", help="The side of a map's cells.")] = None,
     speed_step: Annotated[int, typer.Option(metavar="N", help="Speed is taken over ±N frames.")] = 5,
     skip: Annotated[
-        str, typer.Option(metavar="NAMES", help="Leave out any of voronoi,lanes,maps,journeys,figures.")
+        str,
+        typer.Option(metavar="NAMES", help="Leave out any of voronoi,lanes,maps,journeys,service,figures."),
     ] = "",
     columns: reading.Columns = None,
     period: reading.Period = None,
@@ -106,9 +122,12 @@ def _report(summary: dict[str, Any]) -> Iterator[str]:
     frames = "frames {} to {}".format(*summary["frames"]) if summary["frames"] else "no frames"
     yield f"{summary['people']:,} people, {frames} at {summary['frame_rate']:g} a second"
     for kind, shown in _SHOWN.items():
-        for name, found in summary[kind].items():
+        for name, found in summary.get(kind, {}).items():
             values = [text.format(found[key]) for key, text in shown.items() if found.get(key) is not None]
             yield f"{name}: {', '.join(values) or 'nothing to measure'}"
+    if shares := summary.get("service", {}).get("share_of_time"):
+        levels = [f"{level} {share:.1%}" for level, share in shares.items() if share]
+        yield f"people's time by level of service: {', '.join(levels) or 'nothing to measure'}"
     if summary.get("journeys", {}).get("completed"):
         yield "journeys: {completed:,}, mean {mean:.1f} s, longest {longest:.1f} s".format(
             **summary["journeys"]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sfm.cli import analyse, check, export, plot, run
+from sfm.cli import analyse, animate, check, export, plot, run
 from sfm.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command()(run.run)
 app.command()(check.check)
 app.command()(plot.plot)
 app.command()(analyse.analyse)
+app.command()(animate.animate)
 app.command()(export.export)
 
 

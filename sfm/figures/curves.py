@@ -1,5 +1,6 @@
 """Lines with intervals, and what goes with them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,8 +52,17 @@ def legend(figure: Figure, colours: Colours) -> None:
     title = f"The first {len(shown)} of {len(colours)}" if len(shown) < len(colours) else None
     if shown:
         handles = [Line2D([], [], color=colours[label], lw=2) for label in shown]
-        labels = [label if len(label) <= 30 else f"{label[:29]}…" for label in shown]
+        labels = [short(label) for label in shown]
         figure.legend(handles, labels, title=title, loc="outside right center")
+
+
+def floor_label(figure: str, place: int, floor: str) -> str:
+    """The name of one floor's figure. Its place from the top keeps apart names that differ only in signs."""
+    return f"{figure}-{place + 1}-{re.sub(r'[^A-Za-z0-9]+', '_', floor)[:40]}" if floor else figure
+
+
+def short(name: str) -> str:
+    return name if len(name) <= 30 else f"{name[:29]}…"
 
 
 def say_empty(axes: Axes, why: str) -> None:

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shapely
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.path import Path as Outline
 from matplotlib.ticker import MaxNLocator
 
 from sfm.analysis.measures import Analysis
 from sfm.analysis.references import LEVELS, WEIDMANN_JAM_DENSITY, level_index, weidmann_speed
+from sfm.figures import planning
+from sfm.figures.curves import floor_label, short
+from sfm.figures.floors import path_of
+from sfm.figures.service_map import LEVEL_STYLE, service_map
 from sfm.figures.style import PALETTE, REFERENCE, new_figure, save
 
 _MOST_POINTS = 2000
@@ -31,12 +32,46 @@ def draw_analysis(analysis: Analysis, folder: Path | str) -> None:
 
 
 def analysis_figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    """Maps come once for each floor."""
+    for name, figure in _figures(analysis):
+        if analysis.summary["stalled"]:
+            figure.suptitle(f"This run stalled\n{figure.get_suptitle()}".strip(), color=PALETTE[5])
+        yield name, figure
+
+
+def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
+    def shown(table: pd.DataFrame | None, needed: str) -> bool:
+        return table is not None and table[needed].notna().any()
+
     for name, (draw, needed) in _FIGURES.items():
-        if name in analysis.tables and analysis.tables[name][needed].notna().any():
-            figure = draw(analysis)
-            if analysis.summary["stalled"]:
-                figure.suptitle("This run stalled", color=PALETTE[5])
-            yield name, figure
+        if shown(analysis.tables.get(name), needed):
+            yield name, draw(analysis)
+    for place, (floor, part) in enumerate(_by_floor(analysis)):
+        for name, (draw, needed) in _MAPS.items():
+            if shown(part.tables.get(name), needed):
+                figure = draw(part)
+                if floor:
+                    figure.suptitle(short(floor))
+                yield floor_label(name, place, floor), figure
+
+
+def _by_floor(analysis: Analysis) -> Iterator[tuple[str, Analysis]]:
+    if len(analysis.floors) <= 1:
+        yield "", analysis
+        return
+    for floor in analysis.floors:
+        tables = {
+            name: table[table["floor"] == floor.name]
+            for name, table in analysis.tables.items()
+            if name in _MAPS
+        }
+        measured = {
+            kind: {
+                name: found for name, found in analysis.summary[kind].items() if found["floor"] == floor.name
+            }
+            for kind in ("areas", "lines")
+        }
+        yield floor.name, Analysis(analysis.summary | measured, tables, floor.walkable, [floor])
 
 
 def _each(table: pd.DataFrame, key: str, names: list[str]) -> Iterator[tuple[pd.DataFrame, str]]:
@@ -47,7 +82,7 @@ def _each(table: pd.DataFrame, key: str, names: list[str]) -> Iterator[tuple[pd.
 
 def _legend(figure: Figure, names: list[str], others: dict[str, Line2D] | None = None) -> None:
     # Handles and labels go in pairs, or matplotlib would drop a name that starts with an underscore.
-    labels = [name if len(name) <= 30 else f"{name[:29]}…" for name in names[: len(PALETTE)]]
+    labels = [short(name) for name in names[: len(PALETTE)]]
     handles = [Line2D([], [], color=colour) for colour in PALETTE[: len(labels)]]
     title = f"The first {len(labels)} of {len(names)}" if len(labels) < len(names) else None
     others = others or {}
@@ -141,7 +176,14 @@ def _journeys(analysis: Analysis) -> Figure:
     figure, axes = new_figure()
     table = analysis.tables["journeys"]
     times = table["journey_time"].dropna()
-    axes.hist(times, bins=int(np.clip(np.sqrt(len(times)), 5, 50)), edgecolor="white")
+    bins = np.histogram_bin_edges(times, int(np.clip(np.sqrt(len(times)), 5, 50)))
+    crowds = list(analysis.summary["journeys"].get("crowds", ()))
+    if 1 < len(crowds) <= len(PALETTE):
+        parts = [rows["journey_time"].dropna() for rows, _ in _each(table, "crowd", crowds)]
+        axes.hist(parts, bins, stacked=True, color=PALETTE[: len(crowds)], edgecolor="white", lw=0.5)
+        _legend(figure, crowds)
+    else:
+        axes.hist(times, bins, edgecolor="white")
     unfinished = analysis.summary["journeys"]["unfinished"]
     axes.set(
         xlabel="Journey time, with the wait to enter (s)"
@@ -174,19 +216,15 @@ def _maps(analysis: Analysis) -> Figure:
     figure.set_layout_engine("compressed")
     density, speed = (table[key].to_numpy().reshape(-1, columns) for key in ("density", "speed"))
     density = np.where(density > 0, density, np.nan)
-    levels = {
-        "cmap": ListedColormap([*colormaps["YlOrRd"](np.linspace(0.08, 1, len(LEVELS) - 1)), (0, 0, 0, 1)]),
-        "norm": BoundaryNorm(np.arange(len(LEVELS) + 1) - 0.5, len(LEVELS)),
-    }
     layers: tuple[tuple[np.ndarray, str, dict[str, Any]], ...] = (
         (density, _DENSITY, {"vmin": 0}),
         (speed, _SPEED, {"vmin": 0, "cmap": "cividis"}),
-        (np.ma.masked_less(level_index(density, bands), 0), f"Level of service ({bands})", levels),
+        (np.ma.masked_less(level_index(density, bands), 0), f"Level of service ({bands})", LEVEL_STYLE),
     )
     for axes, (values, title, style) in zip(panels, layers, strict=True):
         image = axes.imshow(values, origin="lower", extent=extent, interpolation="nearest", **style)
         if analysis.walkable is not None:
-            image.set_clip_path(_path(analysis.walkable), axes.transData)
+            image.set_clip_path(path_of(analysis.walkable), axes.transData)
         bar = figure.colorbar(image, ax=axes, aspect=12 if stacked else 25)
         axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
         _outline(axes, analysis)
@@ -195,14 +233,6 @@ def _maps(analysis: Analysis) -> Figure:
     bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
     bar.minorticks_off()
     return figure
-
-
-def _path(area: shapely.Geometry) -> Outline:
-    # Holes must run against their outer ring to stay open.
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(area)))
-    return Outline.make_compound_path(
-        *(Outline(shapely.get_coordinates(ring), closed=True) for ring in rings)
-    )
 
 
 def _outline(axes: Axes, analysis: Analysis) -> None:
@@ -231,5 +261,12 @@ _FIGURES: dict[str, tuple[Callable[[Analysis], Figure], str]] = {
     "lines": (_n_t, "crossed"),
     "lanes": (_lanes, "lane_count"),
     "journeys": (_journeys, "journey_time"),
+    "service": (planning.time_in_levels, "person_seconds"),
+    "queues": (planning.queues, "queue"),
+    "passages": (planning.waits, "mean_wait"),
+    "trains": (planning.trains, "train"),
+}
+_MAPS: dict[str, tuple[Callable[[Analysis], Figure], str]] = {
     "maps": (_maps, "speed"),
+    "service_maps": (service_map, "density"),
 }

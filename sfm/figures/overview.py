@@ -27,7 +27,7 @@ def over_time(timeline: pd.DataFrame, colours: Colours) -> Figure:
         axes.set_ylim(bottom=0 if value == "density" else None)
         axes.margins(x=0)
         axes.label_outer()
-    where = "in the middle fifth of the walkway" if on_walkway else "over the whole floor"
+    where = "in the middle fifth of the walkway" if on_walkway else "over all that is walkable"
     panels[0].set_title(
         f"Density {where}; mean speed of everyone"
         + "\nThe grey warm-up counts nowhere else" * bool(warm.any())
@@ -74,13 +74,17 @@ def crowd_colours(names: pd.Series) -> Colours:
     return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(names.unique())}
 
 
-def draw_tracks(axes: Axes, tracks: pd.DataFrame, colours: Colours, period: float) -> None:
-    """A dot marks where each track ends. A track is cut where it wraps round a periodic walkway."""
+def draw_tracks(axes: Axes, tracks: pd.DataFrame, colours: Colours, period: float, floor: str = "") -> None:
+    """A dot marks where each track ends. A track is cut where it wraps round a walkway or leaves `floor`."""
+    here = np.flatnonzero(tracks["floor"] == floor) if floor else np.arange(len(tracks))
+    tracks = tracks.iloc[here]
     if tracks.empty:
         say_empty(axes, NO_FRAMES)
         return
     points, ids = tracks[["x", "y"]].to_numpy(), tracks["id"].to_numpy()
-    cut = (np.diff(ids) != 0) | (np.abs(np.diff(points[:, 0])) > (period / 2 or np.inf))
+    cut = (
+        (np.diff(ids) != 0) | (np.diff(here) != 1) | (np.abs(np.diff(points[:, 0])) > (period / 2 or np.inf))
+    )
     starts = np.flatnonzero(cut) + 1
     crowds = tracks["crowd"].to_numpy()[[0, *starts]]
     # A shuffle keeps one crowd from covering the others.

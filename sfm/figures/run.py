@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn
-import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from sfm.analysis.layout import floors_of
 from sfm.analysis.outcomes import head_counts
 from sfm.analysis.overview import EVERYONE, overview, tracks_of
 from sfm.errors import InputError
 from sfm.figures import overview as draw
-from sfm.figures.curves import LABELS, legend
-from sfm.figures.plan import draw_floor, draw_places
+from sfm.figures.curves import LABELS, floor_label, legend
+from sfm.figures.floors import draw_layout, floor_panels
 from sfm.figures.style import PALETTE, REFERENCE, new_figure
-from sfm.scene.scene import Place
 from sfm.tables.store import read_json
 from sfm.tables.trajectory import Trajectory, open_trajectory
 
@@ -41,7 +40,7 @@ def figures(folder: Path, warm_up: float | None = None) -> Iterator[tuple[str, F
     drawn = {
         "trajectories": _story(run, summary, tables.tracks, "Trajectories"),
         "over_time": draw.over_time(tables.timeline.assign(series=EVERYONE), single),
-        "maps": _maps(run, tables.maps),
+        **_maps(run, tables.maps),
         "speed_distribution": draw.speed_distribution(tables.speeds.assign(series=EVERYONE), single),
     }
     if run.period:
@@ -77,26 +76,24 @@ def _ending(summary: dict[str, Any]) -> str:
 
 def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title: str) -> Figure:
     assert run.people is not None
-    width, height = draw.panel_size(run.walkable)
+    floors, colours = floors_of(run), draw.crowd_colours(run.people["crowd"].astype(str))
     if run.period:
-        figure, floor = new_figure(size=(width + 2.3, height + 1.1))
+        width, height = draw.panel_size(run.walkable)
+        figure, axes = new_figure(size=(width + 2.3, height + 1.1))
+        panels = [axes]
         span = f"Drawn from {tracks['time'].min():g} to {tracks['time'].max():g} s. " if len(tracks) else ""
     else:
-        size = (max(width, 5) + 2.3, height + 3.9)
-        figure, (floor, arrivals) = new_figure(2, size=size, height_ratios=(height, 2))
+        figure, (*panels, arrivals) = floor_panels(floors, 7.5, 3 + 3 * min(len(floors), 3), below=2)
         _draw_arrivals(arrivals, head_counts(run.people, summary["simulated_seconds"]))
         span = f"{summary['arrived']:,} of {summary['demanded']:,} arrived. "
-    colours = draw.crowd_colours(run.people["crowd"].astype(str))
-    _draw_floor(floor, run)
-    exits = run.facts["scenario"].get("exits", {})
-    places = run.facts["places"].items()
-    draw_places(floor, tuple(Place(name, shapely.from_wkt(wkt), name in exits) for name, wkt in places))
-    draw.draw_tracks(floor, tracks, colours, run.period)
+    for axes, floor in zip(panels, floors, strict=True):
+        draw_layout(axes, floor, run.period)
+        draw.draw_tracks(axes, tracks, colours, run.period, floor.name)
     legend(figure, colours)
     drawn = tracks["id"].nunique()
     sample = f" {drawn} tracks of {len(run.ids):,} are drawn." if drawn < len(run.ids) else ""
     figure.suptitle(title)
-    floor.set_title(span + _ending(summary) + sample, size=9)
+    (panels[0] if len(panels) == 1 else arrivals).set_title(span + _ending(summary) + sample, size=9)
     return figure
 
 
@@ -110,19 +107,13 @@ def _draw_arrivals(axes: Axes, counts: pd.DataFrame) -> None:
     axes.set_ylim(np.array([-0.03, 1.05]) * max(counts["people"].max(), 1))
 
 
-def _maps(run: Trajectory, cells: pd.DataFrame) -> Figure:
-    width, height = draw.panel_size(run.walkable, tallest=4)
-    figure, panels = new_figure(2, size=(width + 2, 2 * height + 1.6))
-    for axes, value in zip(panels, ("density", "speed"), strict=True):
-        draw.draw_map(axes, cells, value)
-        _draw_floor(axes, run)
-        axes.set_title(f"Mean {value}")
-        axes.label_outer()
-    return figure
-
-
-def _draw_floor(axes: Axes, run: Trajectory) -> None:
-    if run.period:
-        draw.frame_walkway(axes, run.period, run.bounds[3])
-    else:
-        draw_floor(axes, run.walkable)
+def _maps(run: Trajectory, cells: pd.DataFrame) -> dict[str, Figure]:
+    drawn, floors = {}, floors_of(run)
+    for place, floor in enumerate(floors):
+        figure, panels = floor_panels([floor, floor], 7.5, 8)
+        for axes, value in zip(panels, ("density", "speed"), strict=True):
+            draw.draw_map(axes, cells[cells["floor"] == floor.name] if floor.name else cells, value)
+            draw_layout(axes, floor, run.period, filled=False)
+            axes.set_title(f"Mean {value}")
+        drawn[floor_label("maps", place, floor.name if len(floors) > 1 else "")] = figure
+    return drawn

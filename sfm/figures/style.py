@@ -15,6 +15,8 @@ from sfm.tables.atomic import replacing
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 REFERENCE = "#555555"  # curves and limits that results are compared with
 SEQUENTIAL = "viridis"
+# Levels of service A to F grow darker, so they read in grey too; G is black.
+LEVEL_COLOURS = ("#FFF5B5", "#FED572", "#FD9A42", "#F8492A", "#C90823", "#800026", "#000000")
 
 _THEME = {
     "axes.prop_cycle": cycler(color=list(PALETTE)),

@@ -51,6 +51,7 @@ class Batch(NamedTuple):
     z: np.ndarray | None = None
     vx: np.ndarray | None = None
     vy: np.ndarray | None = None
+    floor: np.ndarray | None = None  # position in the trajectory's floors, unless one was chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,8 @@ class Trajectory:
     facts: dict[str, Any] = field(default_factory=dict, repr=False)  # a run's footer
     status: str | None = None  # how a run ended
     people: pd.DataFrame | None = field(default=None, repr=False)  # a run's table of people
+    events: pd.DataFrame | None = field(default=None, repr=False)  # of a run with elements
+    seconds: float = 0.0  # that a run lasted
 
     def batches(self) -> Iterator[Batch]:
         return map(lambda chunk: Batch(**chunk), self._chunks())  # unlike a generator, holds on to none
@@ -80,7 +83,10 @@ class Trajectory:
 
         empty = {"id": np.empty(0, int), "frame": np.empty(0, int), "x": np.empty(0), "y": np.empty(0)}
         columns = joined(self._chunks()) if self.rows else empty
-        return pd.DataFrame({name: columns[name] for name in Batch._fields if name in columns})
+        table = pd.DataFrame({name: columns[name] for name in Batch._fields if name in columns})
+        if "floor" in table:
+            table["floor"] = pd.Categorical.from_codes(table["floor"], self.floors)
+        return table
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -111,7 +117,7 @@ def open_trajectory(source: Source, **reading: Unpack[Reading]) -> Trajectory:
         outline = reading.get("walkable")
         return source if outline is None else replace(source, walkable=area_of(outline, "walkable"))
     name, recording, run = _recording(source, reading)
-    floor, floors = reading.get("floor"), dict[str, None]()
+    floor, floors = reading.get("floor"), dict.fromkeys(recording.facts.get("floors") or ())
     if (period := reading.get("period") or recording.facts.get("period", 0.0)) and not 0 < period < math.inf:
         raise InputError(f"{name}: period = {period}: should be a positive length")
     scale, rate = _scale_and_rate(name, recording, reading)
@@ -121,9 +127,7 @@ def open_trajectory(source: Source, **reading: Unpack[Reading]) -> Trajectory:
 
     census, rate = _census_of_frames(name, recording, chunks, rate)
     if floor is not None and floor not in floors:
-        raise InputError(
-            f"{name}: floor = {floor!r}: the floors walked on are {', '.join(floors) or 'not named'}"
-        )
+        raise InputError(f"{name}: floor = {floor!r}: the floors are {', '.join(floors) or 'not named'}")
     return Trajectory(
         name,
         rate,
@@ -145,7 +149,8 @@ def _recording(source: Source, reading: Reading) -> tuple[str, Recording, dict[s
     if hasattr(source, "facts") and hasattr(source, "folder") and not hasattr(source, "columns"):
         if source.folder is not None:
             return _recording(source.folder, reading)
-        run = {"status": source.summary["status"], "people": source.people}
+        run = _ending(source.summary) | {"people": source.people}
+        run["events"] = source.events if source.facts.get("elements") else None
         return "run", table_recording(source.trajectory, "run", source.facts), run
     if isinstance(source, str | Path):
         path = Path(source)
@@ -153,9 +158,11 @@ def _recording(source: Source, reading: Reading) -> tuple[str, Recording, dict[s
         recording, run = read_recording(path, reading.get("columns")), {}
         if recording.facts and path.name == "trajectory.parquet":
             if (summary := path.with_name("summary.json")).is_file():
-                run["status"] = read_json(summary).get("status")
+                run = _ending(read_json(summary))
             if (people := path.with_name("people.parquet")).is_file():
                 run["people"] = read_table(people)
+            if recording.facts.get("elements") and (events := path.with_name("events.parquet")).is_file():
+                run["events"] = read_table(events)
         return str(path), recording, run
     table = source if hasattr(source, "columns") else getattr(source, "data", None)
     if not hasattr(table, "iloc"):
@@ -164,6 +171,10 @@ def _recording(source: Source, reading: Reading) -> tuple[str, Recording, dict[s
     recording.unit = recording.unit or reading.get("unit") or "m"
     recording.frame_rate = None if table is source else source.frame_rate
     return "table", recording, {}
+
+
+def _ending(summary: dict[str, Any]) -> dict[str, Any]:
+    return {"status": summary.get("status"), "seconds": summary.get("simulated_seconds", 0.0)}
 
 
 def _scale_and_rate(name: str, recording: Recording, reading: Reading) -> tuple[float, float | None]:
@@ -204,10 +215,12 @@ def _cleaned(
         import pandas as pd
 
         codes, names = pd.factorize(chunk.pop("floor"), use_na_sentinel=False)
-        labels = [str(label).strip() for label in names]
+        labels = [label if label in floors else str(label).strip() for label in names]
         floors.update(dict.fromkeys(labels))
         if floor is not None:
             chunk = taken(chunk, np.array([label == floor for label in labels], bool)[codes])
+        else:
+            chunk["floor"] = np.array([list(floors).index(label) for label in labels], np.int32)[codes]
     for key, column in chunk.items():
         if key in ("id", "frame"):
             if column.dtype.kind == "f" and (odd := (column % 1 != 0) | (np.abs(column) >= 2**53)).any():
@@ -215,13 +228,13 @@ def _cleaned(
                     f"{name}: {key} = {column[odd.argmax()]}: should be a whole number below 2^53"
                 )
             chunk[key] = np.ascontiguousarray(column, np.int64)
-        else:
+        elif key != "floor":
             divisor = _UNITS_PER_SECOND[recording.time_unit] if key.endswith("time") else scale
             column = np.ascontiguousarray(column, np.float64)
             chunk[key] = column if divisor == 1 else column / divisor
     ends = {key: chunk.pop(f"end_{key}") for key in ("time", "x", "y") if f"end_{key}" in chunk}
     if recording.footsteps and len(ends) == 3:
-        return joined([{"id": chunk["id"], **ends}, chunk])
+        return joined([chunk | ends, chunk])
     return chunk
 
 

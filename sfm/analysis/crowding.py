@@ -1,0 +1,149 @@
+"""The density about each spot of a floor: the people in sight within 1.5 m, over the floor in sight."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from sfm.analysis.layout import PASSAGES, Floor
+from sfm.analysis.maps import walkable_parts
+from sfm.analysis.motion import Motion
+from sfm.analysis.regions import OUTSIDE, Region
+
+REACH = 3  # cells. At 0.5 m that is 7.25 m², where one more person never skips one of Fruin's levels
+QUEUE_DEPTH = 4.0  # m of floor before gates, escalators and crossings that is meant for waiting
+
+_CELL = 0.5  # m
+_MOST_CELLS = 1_000_000
+_WAITING = ("train", "pickup", "seats", "attractor")
+_NEARBY = np.array(
+    [
+        (row, column)
+        for row in range(-REACH, REACH + 1)
+        for column in range(-REACH, REACH + 1)
+        if row**2 + column**2 <= REACH**2
+    ]
+)
+
+
+class Space(NamedTuple):
+    """The open part of a floor, or one passage, which is a single space although it lies on two floors."""
+
+    name: str  # the passage's; empty for open floor
+    kind: str  # floor, or the passage's
+    floors: tuple[Floor, ...]
+    shape: shapely.Geometry
+    queue: shapely.Geometry  # the part of it that is meant for waiting
+
+
+def spaces_of(floors: list[Floor]) -> list[Space]:
+    nowhere, spaces = shapely.Polygon(), []
+    for floor in floors:
+        shape = floor.walkable.difference(shapely.union_all([nowhere, *floor.shapes(*PASSAGES)]))
+        served = floor.shapes("gates") + [
+            feature.shape
+            for feature in floor.features
+            if feature.kind == "escalator" and feature.floors[0] == floor.name
+        ]
+        kerbs = [area.buffer(QUEUE_DEPTH).difference(area) for area in floor.shapes("crossing")]
+        queues = [nowhere, *floor.shapes(*_WAITING), *(area.buffer(QUEUE_DEPTH) for area in served), *kerbs]
+        spaces.append(Space("", "floor", (floor,), shape, shapely.union_all(queues)))
+    for passage in dict.fromkeys(f for floor in floors for f in floor.features if f.kind in PASSAGES):
+        ends = tuple(floor for floor in floors if floor.name in passage.floors)
+        spaces.append(Space(passage.name, passage.kind, ends, passage.shape, nowhere))
+    return [space for space in spaces if space.shape.area]
+
+
+class Cells:
+    """The walkable squares of all spaces, numbered through. Each array has one more entry, for nowhere."""
+
+    def __init__(self, floors: list[Floor]) -> None:
+        self.spaces, self.side = spaces_of(floors), _CELL
+        boxes = shapely.bounds([space.shape for space in self.spaces])
+        while ((boxes[:, 2:] - boxes[:, :2]) / self.side + 1).prod(axis=1).sum() > _MOST_CELLS + 4 * len(
+            boxes
+        ):
+            self.side *= 2
+        self._grids: list[_Grid] = []
+        self.count = 0
+        for space in self.spaces:
+            self._grids.append(_Grid(space.shape, self.side, self.count))
+            self.count += len(self._grids[-1].x)
+        self.space = np.repeat(np.arange(len(self.spaces)), [len(grid.x) for grid in self._grids])
+        self.x, self.y = (np.concatenate([getattr(grid, name) for grid in self._grids]) for name in "xy")
+        self._nearby = np.concatenate(
+            [*(grid.nearby() for grid in self._grids), np.full((1, len(_NEARBY)), -1)]
+        )
+        self._nearby = np.where(self._nearby < 0, self.count, self._nearby).astype(np.int32)
+        self.area = np.concatenate([*(grid.area for grid in self._grids), [0]])
+        self._area_nearby = np.zeros(len(self.area))
+        for column in self._nearby.T:
+            self._area_nearby += self.area[column]
+        self._area_nearby[-1] = np.nan
+
+    def of(self, rows: Motion) -> np.ndarray:
+        """The cell of each row; `count` for those off the floor."""
+        cells = np.full(len(rows.x), self.count)
+        for space, grid in zip(self.spaces, self._grids, strict=True):
+            here = grid.covers(rows.x, rows.y)
+            if len(rows.floor):
+                here = here[np.isin(rows.floor[here], [floor.number for floor in space.floors])]
+            if space.kind != "floor":  # passages come last, and take their people from the open floor
+                here = here[grid.region.place(rows.x[here], rows.y[here]) != OUTSIDE]
+            found = grid.cells_at(rows.x[here], rows.y[here])
+            cells[here[found >= 0]] = found[found >= 0]
+        return cells
+
+    def densities(self, occupied: np.ndarray, at: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """People/m² about the cells `at`, with one person in each of the cells `occupied`."""
+        # Sight is mutual, so each person counts in the cells that they see.
+        people = np.bincount(self._nearby[occupied].ravel(), minlength=self.count + 1)
+        return people[at] / self._area_nearby[at]
+
+
+class _Grid:
+    def __init__(self, shape: shapely.Geometry, side: float, first: int) -> None:
+        self._shape, self._side, self.region = shape, side, Region(shape)
+        self._origin = shape.bounds[:2]
+        areas, self._points = walkable_parts(shape, self._origin, side)
+        self._rows, self._columns = np.nonzero(areas > 0)
+        self.area = areas[self._rows, self._columns]
+        self.x, self.y = (
+            start + (index + 0.5) * side
+            for start, index in zip(self._origin, (self._columns, self._rows), strict=True)
+        )
+        self._numbers: np.ndarray = np.full(areas.shape, -1, np.int32)
+        self._numbers[self._rows, self._columns] = first + np.arange(len(self.area))
+        self._first = first
+
+    def covers(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        left, bottom, right, top = self._shape.bounds
+        return np.flatnonzero((left <= x) & (x <= right) & (bottom <= y) & (y <= top))
+
+    def cells_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        row, column = (
+            np.minimum(((value - start) / self._side).astype(int), size - 1)
+            for value, start, size in zip((y, x), self._origin[::-1], self._numbers.shape, strict=True)
+        )
+        return self._numbers[row, column]
+
+    def nearby(self) -> np.ndarray:
+        """For each cell, those within reach that no wall hides; -1 pads the rest."""
+        padded = np.pad(self._numbers, REACH, constant_values=-1)
+        nearby = np.column_stack(
+            [padded[self._rows + REACH + row, self._columns + REACH + column] for row, column in _NEARBY]
+        )
+        points = self._points[self._rows, self._columns]
+        # Only cells within reach of a wall can lose sight of a neighbour.
+        partial = np.append(self.area < self._side**2 * (1 - 1e-9), True)
+        by_a_wall = partial[np.where(nearby < 0, -1, nearby - self._first)].any(axis=1)
+        walls = self._shape.boundary
+        shapely.prepare(walls)
+        for way in range(len(_NEARBY) // 2):  # the other half are their opposites
+            near = np.flatnonzero(by_a_wall & (nearby[:, way] >= 0))
+            far = nearby[near, way] - self._first
+            hidden = shapely.intersects(
+                walls, shapely.linestrings(np.stack([points[near], points[far]], axis=1))
+            )
+            nearby[near[hidden], way] = nearby[far[hidden], -1 - way] = -1
+        return nearby
