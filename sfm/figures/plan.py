@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from shapely.plotting import plot_line, plot_polygon
 
 from sfm.figures.style import PALETTE, new_figure
+from sfm.scene.journeys import Journeys
 from sfm.scene.outlines import PlanError, parts
 from sfm.scene.routes import Routes
 from sfm.scene.scene import Place, Scene
-from sfm.scene.tracks import sample_journeys
 
 _SOLID, _EXIT, _WAYPOINT, _FAULT = "#C8C8C8", "#009E73", "#CC79A7", "#D55E00"
 _CROWDS = [colour for colour in PALETTE if colour not in (_EXIT, _WAYPOINT, _FAULT)]
@@ -81,7 +81,7 @@ def _draw_crowds(axes: Axes, scene: Scene, routes: Routes | None) -> None:
             )
             bodies.set_offset_transform(axes.transData)
             axes.add_collection(bodies)
-        for walk in sample_journeys(scene, routes, index, _MOST_WAYS) if routes else ():
+        for walk in Journeys(scene, routes).sample(index, _MOST_WAYS) if routes else ():
             axes.plot(*(walk + scene.origin).T, color=colour, lw=0.8, zorder=2)
         handles += axes.plot([], [], "o", color=colour)
         names.append(f"{_short(crowd.name)} ({len(people):,})")

@@ -5,30 +5,11 @@ from numpy.typing import NDArray
 
 from sfm.compiler.jit import kernel
 from sfm.scene.routes import Routes
-from sfm.scene.scene import CrowdPlan, Scene
 from sfm.scene.ways import WAY_FIELDS, find_way, follow_way, has_reached, way_length
 
 WALKER = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), *WAY_FIELDS, ("place", "i4")], align=True)
 
 _STRIDE = 0.05  # m
-
-
-def sample_journeys(scene: Scene, routes: Routes, crowd: int, most: int) -> list[NDArray[np.float64]]:
-    """The journeys of a crowd's first few people; none where it has no route."""
-    plan, people = scene.crowds[crowd], scene.roster[scene.roster["crowd"] == crowd][:most]
-    starts = plan.spots if len(plan.spots) else np.column_stack([people["x"], people["y"]])
-    sample = zip(starts, people["radius"], strict=False)
-    return [journey(routes, plan, x, y, radius) for (x, y), radius in sample if plan.route]
-
-
-def journey(routes: Routes, crowd: CrowdPlan, x: float, y: float, radius: float) -> NDArray[np.float64]:
-    """The track along a crowd's whole route, by the nearest place of each stop."""
-    legs = [np.array([[x, y]])]
-    for stop in crowd.route:
-        x, y = legs[-1][-1]
-        nearest = np.argmin([distance_to(routes, place, x, y, float(radius)) for place in stop])
-        legs.append(np.concatenate([legs[-1][-1:], track(routes, stop[nearest], x, y, radius)[1:]]))
-    return np.concatenate(legs)
 
 
 def track(routes: Routes, place: int, x: float, y: float, radius: float) -> NDArray[np.float64]:

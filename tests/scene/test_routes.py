@@ -6,8 +6,9 @@ from scipy.sparse.csgraph import dijkstra
 from shapely import affinity
 
 from sfm.scene.build import build_scene
+from sfm.scene.journeys import Journeys
 from sfm.scene.routes import build_routes
-from sfm.scene.tracks import WALKER, distance_to, journey, track
+from sfm.scene.tracks import WALKER, distance_to, track
 from sfm.scene.ways import find_way, follow_way, has_reached
 from sfm.spec.scenario import load_scenario
 from tests.scene.plans import box, points, scene, two_rooms
@@ -18,7 +19,7 @@ BEND, BEND_EXIT = [box(0, 0, 12, 2), box(10, 0, 12, 12)], box(10, 11, 12, 12)
 
 def walks(built, **tuning):
     routes = build_routes(built, **tuning)
-    return [journey(routes, built.crowds[p["crowd"]], p["x"], p["y"], p["radius"]) for p in built.roster]
+    return [Journeys(built, routes).of(p["crowd"], p["x"], p["y"], p["radius"]) for p in built.roster]
 
 
 def arrives(built, walk):

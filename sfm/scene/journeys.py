@@ -1,0 +1,75 @@
+"""The shortest tracks along whole routes, through stairs, escalators and gates."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from sfm.scene.draws import Floats
+from sfm.scene.facilities import STAIR
+from sfm.scene.routes import Routes
+from sfm.scene.scene import Scene
+from sfm.scene.tracks import distance_to, track
+
+
+class Journeys:
+    """Tracks have the shape (n, 2). They go by distance alone, and jump from a link's place to its exit."""
+
+    def __init__(self, scene: Scene, routes: Routes) -> None:
+        self._scene, self._routes, self._links = scene, routes, scene.facilities.links
+        passages = scene.facilities.passages[self._links["passage"]]
+        self._ridden = np.where(passages["kind"] == STAIR, 0.0, passages["length"])
+        self._distance = cache(lambda place, x, y, radius: distance_to(routes, place, x, y, radius))
+
+    def sample(self, crowd: int, most: int) -> list[Floats]:
+        """The journeys of a crowd's first few people; none where it has no route."""
+        plan, roster = self._scene.crowds[crowd], self._scene.roster
+        people = roster[roster["crowd"] == crowd][:most]
+        if not plan.route or not len(people):
+            return []
+        starts = plan.spots if len(plan.spots) else np.column_stack([people["x"], people["y"]])
+        # One size for all, so that they share the distances between links.
+        radii = people["radius"] if not len(self._links) else [people["radius"].max()] * len(people)
+        return [self.of(crowd, x, y, radius) for (x, y), radius in zip(starts, radii, strict=False)]
+
+    def of(self, crowd: int, x: float, y: float, radius: float) -> Floats:
+        """By the nearest place of each stop."""
+        legs = [np.array([[x, y]])]
+        for stop in self._scene.crowds[crowd].route:
+            links, place = self._way(stop, *legs[-1][-1].tolist(), float(radius))
+            for link in self._links[links]:
+                legs.append(track(self._routes, link["place"], *legs[-1][-1], radius)[1:])
+                legs.append(np.array([[link["exit_x"], link["exit_y"]]]))
+            if len(last := track(self._routes, place, *legs[-1][-1], radius)[1:]):
+                legs.append(last)
+        return np.concatenate(legs)
+
+    def floors(self, points: Floats) -> tuple[Floats, Floats]:
+        """The floor under each point, and the points as they lie on it."""
+        pitch = self._scene.facilities.pitch
+        floors = np.round(points[:, 1] / pitch) if pitch else np.zeros(len(points))
+        return floors, points - np.outer(floors, (0.0, pitch))
+
+    def length(self, points: Floats) -> float:
+        """Metres in plan."""
+        return float(np.hypot(*np.diff(self.floors(points)[1], axis=0).T).sum())
+
+    def _way(self, stop: Sequence[int], x: float, y: float, radius: float) -> tuple[list[int], int]:
+        """The links to take, and the place that they lead to. Dijkstra's search."""
+        best, taken = (math.inf, list[int](), stop[0]), set[int]()
+        frontier: list[tuple[float, list[int], float, float]] = [(0.0, [], x, y)]
+        while frontier and frontier[0][0] < best[0]:
+            metres, links, x, y = heapq.heappop(frontier)
+            if links and links[-1] in taken:
+                continue
+            taken.update(links[-1:])
+            for place in stop:
+                if (total := metres + self._distance(place, x, y, radius)) < best[0]:
+                    best = total, links, place
+            for index, link in enumerate(self._links):
+                further = metres + self._distance(int(link["place"]), x, y, radius) + self._ridden[index]
+                if index not in taken and further < best[0]:
+                    heapq.heappush(frontier, (further, [*links, index], link["exit_x"], link["exit_y"]))
+        return best[1], best[2]
