@@ -18,7 +18,16 @@ RULES = (
     *("touching_is_not_oncoming", "cone", "sight_lane", "lane_yaw", "stream_pull", "follow_need", "follow"),
     *("follow_range", "avoidance", "avoid_t", "avoid_tie", "avoid_yaw", "opaque_walls", "wall_push"),
     *("wall_k", "wall_cap", "wall_range", "corner_point", "corner_once", "far_faces", "slide", "slide_above"),
-    *("slide_limit", "hard_walls", "hard_discs", "closing_velocity", "held", "wall_once", "hidden_walls"),
+    *(
+        "slide_limit",
+        "slide_fades",
+        "hard_walls",
+        "hard_discs",
+        "closing_velocity",
+        "held",
+        "wall_once",
+        "hidden_walls",
+    ),
 )
 
 
@@ -138,7 +147,7 @@ class Model:
         if "follow" not in on or not leaders:
             return yaw, 0
         j = min(leaders, key=lambda j: abs(j.x - i.x))
-        q = j.x - i.x - (i.radius + j.radius + 0.3) * j.e
+        q = j.x - i.x - (i.radius + j.radius + p.follow_gap) * j.e
         return yaw, p.follow_a * gate * q / max(abs(q), 0.5)
 
     def urgency(self, i, j):
@@ -229,7 +238,8 @@ class Model:
             return 0
         tangent = 1j * unit(walls) * math.copysign(1, dot(1j * walls, h))
         room = max(0, (v_des - dot(i.v, tangent)) / self.p.dt - dot(drive, tangent))
-        return min(self.p.slide_a, room if "slide_limit" in self.on else math.inf) * tangent
+        in_the_way = clip(-dot(unit(walls), i.e) / 0.1, 0, 1) if "slide_fades" in self.on else 1
+        return min(self.p.slide_a * in_the_way, room if "slide_limit" in self.on else math.inf) * tangent
 
     def move(self, i, shift):
         """Returns the move made: a disc that meets a wall slides along it, and gets no deeper into it."""

@@ -52,7 +52,13 @@ def _step(world: World, team: Team, index: int) -> None:
     push_x, push_y = pushes(world, person, near, keep_nearest(world, team, person, nears), hx, hy)
     drive_x, drive_y = drive(speed, hx, hy, person.vx, person.vy, gap, law)
     slide_x, slide_y = slide(
-        (walls.x, walls.y), (drive_x, drive_y), (hx, hy), (person.vx, person.vy), speed, law
+        (walls.x, walls.y),
+        (drive_x, drive_y),
+        (hx, hy),
+        (person.ex, person.ey),
+        (person.vx, person.vy),
+        speed,
+        law,
     )
     ax, ay = drive_x + push_x + tug_x + walls.x + slide_x, drive_y + push_y + tug_y + walls.y + slide_y
     ax, ay = clamped(ax, ay, law.max_acceleration)

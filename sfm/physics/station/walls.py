@@ -4,6 +4,8 @@ from sfm.compiler.exact import LOG2_E, halved, length
 from sfm.compiler.jit import inlined
 from sfm.physics.station.law import Law
 
+_GRAZING = 0.1  # sine of the angle between route and wall under which the slide fades
+
 
 @inlined
 def wall_push(gap: float, law: Law) -> float:
@@ -25,11 +27,15 @@ def slide(
     wall: tuple[float, float],
     drive: tuple[float, float],
     heading: tuple[float, float],
+    route: tuple[float, float],
     velocity: tuple[float, float],
     speed: float,
     law: Law,
 ) -> tuple[float, float]:
-    """The push along a wall that fights the drive. It stops at the desired `speed`, so it is no motor."""
+    """The push along a wall that fights the drive and is in the way of the `route`'s direction.
+
+    It stops at the desired `speed`, and a wall that runs alongside gives none, so it is no motor.
+    """
     size = length(wall[0], wall[1])
     if size <= law.slide_above or wall[0] * drive[0] + wall[1] * drive[1] >= 0:
         return 0.0, 0.0
@@ -38,5 +44,6 @@ def slide(
     if (agreement if abs(agreement) > 1e-9 else law.side) < 0:
         tx, ty = -tx, -ty
     room = (speed - (velocity[0] * tx + velocity[1] * ty)) / law.dt - (drive[0] * tx + drive[1] * ty)
-    push = min(law.slide_a, max(room, 0.0))
+    in_the_way = min(max(-(wall[0] * route[0] + wall[1] * route[1]) / (size * _GRAZING), 0.0), 1.0)
+    push = min(law.slide_a * in_the_way, max(room, 0.0))
     return push * tx, push * ty

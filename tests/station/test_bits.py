@@ -1,0 +1,57 @@
+"""One seed gives the same bits, however and wherever it runs, in little memory."""
+
+import os
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+import sfm
+from tests.scene.plans import box
+from tests.station.checksum import BUSY_ROOM, checksum
+from tests.station.scenes import plan
+from tests.walkers import MOTION, motion
+
+
+def test_every_thread_count_gives_the_same_bits():
+    alone = checksum()
+    assert [threads for threads in (2, 3, 64) if checksum(threads) != alone] == []
+
+
+def test_code_for_a_generic_cpu_gives_the_same_bits():
+    generic = subprocess.check_output(
+        [sys.executable, "-m", "tests.station.checksum"],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"NUMBA_CPU_NAME": "generic"},
+        text=True,
+    )
+    assert generic.strip() == checksum()
+
+
+def test_splitting_the_steps_into_calls_or_recording_them_changes_nothing():
+    def after(*calls):
+        crowd = sfm.Simulation(BUSY_ROOM)
+        for steps in calls:
+            crowd.step(steps)
+        return motion(crowd).tobytes()
+
+    recorded = sfm.run(BUSY_ROOM).trajectory.query("frame == 55")[MOTION].to_numpy().tobytes()
+    assert after(55) == after(*[1] * 55) == after(3, 0, 29, 23) == recorded
+
+
+@pytest.mark.parametrize("arrival", [{}, {"rate": 1e4}], ids=["placed", "entering"])
+def test_a_person_takes_at_most_700_bytes(arrival):
+    def bytes_held(count):
+        crowd = {"area": box(0, 0, 150, 150), "count": count} | arrival
+        tracemalloc.start()
+        simulation = sfm.Simulation(plan(crowd, walkable=crowd["area"], exits=box(149, 0, 150, 9)), threads=2)
+        simulation.step(2)
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return held
+
+    sfm.Simulation(BUSY_ROOM)  # the kernels are loaded once, and are not the people's
+    print((bytes_held(20_000) - bytes_held(10_000)) / 10_000)
+    assert 100 < (bytes_held(20_000) - bytes_held(10_000)) / 10_000 <= 700
