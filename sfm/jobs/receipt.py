@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sfm.tables.atomic import remove_partials, replacing
+from sfm.tables.version import FORMAT_VERSION
 
 _TAIL_BYTES = 16_384
 
@@ -15,25 +16,25 @@ Fingerprint = Callable[[Path], str | None]
 
 
 def fingerprint(path: Path) -> str | None:
-    """A file's size and a checksum of its end, where Parquet has its footer: cheap at any size."""
+    """A file's size and checksum. Of Parquet, which may be huge, only the end with its footer is read."""
     if not path.is_file():
         return None
     with path.open("rb") as file:
         size = file.seek(0, 2)
-        file.seek(max(size - _TAIL_BYTES, 0))
+        file.seek(max(size - _TAIL_BYTES, 0) if path.suffix == ".parquet" else 0)
         return f"{size}:{zlib.crc32(file.read()):08x}"
 
 
 @contextmanager
 def issuing_receipt(request: str, inputs: Sequence[Path], outputs: Sequence[Path]) -> Iterator[None]:
     """Clear what a killed attempt left, and write the receipt if the block succeeds."""
-    path = _receipt_path(outputs)
+    path = receipt_path(outputs)
     given = {"request": _digest(request, inputs), "inputs": [fingerprint(file) for file in inputs]}
     path.unlink(missing_ok=True)
     for file in (*outputs, path):
         remove_partials(file)
     yield
-    receipt = given | {"outputs": [fingerprint(file) for file in outputs]}
+    receipt = given | {"format_version": FORMAT_VERSION, "outputs": [fingerprint(file) for file in outputs]}
     with replacing(path) as partial:
         partial.write_text(json.dumps(receipt))
 
@@ -46,7 +47,7 @@ def objection(
     if not present:
         return None
     try:
-        receipt = json.loads(_receipt_path(outputs).read_bytes())
+        receipt = json.loads(receipt_path(outputs).read_bytes())
     except (FileNotFoundError, ValueError):
         return f"{present[0]}: its job did not finish"
     if receipt["request"] != _digest(request, inputs):
@@ -69,5 +70,5 @@ def _digest(request: str, inputs: Sequence[Path]) -> str:
     return hashlib.sha256(json.dumps([request, *map(str, inputs)]).encode()).hexdigest()
 
 
-def _receipt_path(outputs: Sequence[Path]) -> Path:
+def receipt_path(outputs: Sequence[Path]) -> Path:
     return outputs[0].with_name(f".{outputs[0].name}.receipt")

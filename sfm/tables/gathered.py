@@ -39,6 +39,11 @@ def read_bundles(paths: Iterable[Path]) -> dict[str, pd.DataFrame]:
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
-    """For tables that hold no text of the user's, which a spreadsheet might take for a formula."""
+    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    table = table.map(_as_text).set_axis([_as_text(name) for name in table.columns], axis="columns")
     with replacing(path) as partial:
         table.to_csv(partial, index=False, float_format="%.6g")
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

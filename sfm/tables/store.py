@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 
 from sfm.errors import InputError
 from sfm.tables.atomic import replacing
+from sfm.tables.version import FORMAT_VERSION, readable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
 FOOTER_KEY = b"sfm"
 
 
@@ -39,7 +39,7 @@ def read_footer(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: no such file") from None
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path}: not a whole Parquet file ({error})") from None
-    return _readable(json.loads(metadata.get(FOOTER_KEY, "{}")), path)
+    return readable(json.loads(metadata.get(FOOTER_KEY, "{}")), path)
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pd.DataFrame:
@@ -62,15 +62,4 @@ def read_json(path: Path) -> dict[str, Any]:
         content = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot be read ({error})") from None
-    return _readable(content, path)
-
-
-def _readable(facts: Any, path: Path) -> dict[str, Any]:
-    version = facts.get("format_version", FORMAT_VERSION) if isinstance(facts, dict) else None
-    if not isinstance(version, int):
-        raise InputError(f"{path}: not a file that sfm wrote")
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: has format version {version}, this sfm reads {FORMAT_VERSION}; upgrade sfm"
-        )
-    return facts
+    return readable(content, path)

@@ -8,7 +8,7 @@ def scenario_inputs(wildcards):
     with refusing_bad_input():
         job = SCENARIOS.job(wildcards.name)
         place = "walkway" if job.scenario.is_walkway else "plan"
-        return [kernels(job.scenario.model, job.variant, place), *SCENARIOS.geometry_files(wildcards.name)]
+        return [kernels(job.scenario.model, job.variant, place), *job.scenario.geometry_files]
 
 
 rule simulate_scenario:

@@ -35,9 +35,6 @@ class ScenariosStudy(Section):
         """The job of a listed scenario, or of any shipped one."""
         return Job(scenario=load_scenario(self.sources.get(name, name)), seed=self.seed)
 
-    def geometry_files(self, name: str) -> list[str]:
-        return self.job(name).scenario.geometry_files
-
     def job_count(self) -> int:
         return 2 * len(self.names)
 
@@ -45,9 +42,11 @@ class ScenariosStudy(Section):
     def _scenarios_load(self) -> Self:
         for name, source in self.sources.items():
             try:
-                missing = [file for file in self.geometry_files(name) if not Path(file).is_file()]
+                missing = [
+                    file for file in self.job(name).scenario.geometry_files if not Path(file).is_file()
+                ]
             except InputError as error:
                 raise KeyProblem("names", source, str(error)) from None
             if missing:
-                raise KeyProblem("names", source, f"walkable = {missing[0]!r}: no such file")
+                raise KeyProblem("names", source, f"{missing[0]!r}: no such file")
         return self
