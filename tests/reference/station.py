@@ -21,6 +21,7 @@ RULES = (
     *(
         "slide_limit",
         "slide_fades",
+        "jamb_braking",
         "hard_walls",
         "hard_discs",
         "closing_velocity",
@@ -220,6 +221,7 @@ class Model:
 
     def wall_push(self, i):
         p, total, points = self.p, 0j, list(self.wall_points(i.x))
+        corners, braking = {corner for ring in self.rings for corner in ring}, {True: 0, False: 0}
         for point, normal in points:
             gap = abs(i.x - point) - i.radius
             nearer = [other for at, other in points if abs(i.x - at) < abs(i.x - point)]
@@ -229,7 +231,12 @@ class Model:
                 continue
             if "wall_push" in self.on and gap < self.limit("wall_range"):
                 size = p.wall_a * math.exp(-gap / p.wall_b) + p.wall_k * max(0, -gap) * ("wall_k" in self.on)
-                total += min(size, self.limit("wall_cap")) * normal
+                push = min(size, self.limit("wall_cap")) * normal
+                total += push
+                if point in corners:
+                    braking[dot(point - i.x, 1j * i.e) > 0] += max(0, -dot(push, i.e))
+        if "jamb_braking" in self.on:
+            total += (1 - p.jamb_braking) * 2 * min(braking.values()) * i.e
         return total
 
     def slide(self, i, h, v_des, drive, walls):

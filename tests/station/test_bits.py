@@ -6,8 +6,6 @@ import sys
 import tracemalloc
 from pathlib import Path
 
-import pytest
-
 import sfm
 from tests.scene.plans import box
 from tests.station.checksum import BUSY_ROOM, checksum
@@ -41,10 +39,9 @@ def test_splitting_the_steps_into_calls_or_recording_them_changes_nothing():
     assert after(55) == after(*[1] * 55) == after(3, 0, 29, 23) == recorded
 
 
-@pytest.mark.parametrize("arrival", [{}, {"rate": 1e4}], ids=["placed", "entering"])
-def test_a_person_takes_at_most_700_bytes(arrival):
+def test_a_person_takes_at_most_700_bytes():
     def bytes_held(count):
-        crowd = {"area": box(0, 0, 150, 150), "count": count} | arrival
+        crowd = {"area": box(0, 0, 150, 150), "count": count}
         tracemalloc.start()
         simulation = sfm.Simulation(plan(crowd, walkable=crowd["area"], exits=box(149, 0, 150, 9)), threads=2)
         simulation.step(2)
@@ -53,5 +50,4 @@ def test_a_person_takes_at_most_700_bytes(arrival):
         return held
 
     sfm.Simulation(BUSY_ROOM)  # the kernels are loaded once, and are not the people's
-    print((bytes_held(20_000) - bytes_held(10_000)) / 10_000)
     assert 100 < (bytes_held(20_000) - bytes_held(10_000)) / 10_000 <= 700

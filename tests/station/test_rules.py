@@ -19,6 +19,7 @@ FLOOR = (
 # The order of the contact sweeps is free, so crowds go without them, and contact is compared in pairs.
 CROWDS = {
     "plain": {},
+    "easy jambs": {"jamb_braking": 0.2, "follow_gap": 0.1, "follow_need": 2, "lane_lever": 1.2},
     "keep right, wide band": {"keep_left": False, "headway_band": 1.1, "time_gap": 1.06, "dt": 0.06},
     "far pushes": {"ped_b": 0.8, "ped_range": 3, "wall_b": 0.8, "sight_deg": 160, "follow_range": 0.7},
     "near pushes": {"ped_b": 0.8, "ped_range": 0.8, "tau": 0.7, "wall_cap": 3, "sight_m": 6, "radius": 0.2},
