@@ -17,6 +17,7 @@ from tests.station.scenes import (
     track,
     walker,
 )
+from tests.test_docs import examples
 from tests.walkers import motion
 
 both_models = pytest.mark.parametrize("model", ["station", "helbing"])
@@ -228,3 +229,9 @@ def test_obstacles_come_and_go_in_a_jam_in_map_coordinates():
         assert_on_floor(track(simulation, 20), free)
         simulation.remove_obstacle("trolley")
     assert status_at_the_end(simulation) == "finished"
+
+
+def test_the_manuals_example_works():
+    (program,), names = examples("station.md", "python"), {}
+    exec(program, names)
+    assert status_at_the_end(names["simulation"]) == "finished"

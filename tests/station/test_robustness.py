@@ -6,6 +6,7 @@ import shapely
 from typer.testing import CliRunner
 
 import sfm
+from sfm.analysis.journeys import journeys
 from sfm.cli.main import app
 from sfm.spec.job import VARIANTS
 from tests.scene.plans import box, two_rooms
@@ -111,7 +112,9 @@ def test_a_source_that_outruns_its_corridor_keeps_people_waiting():
     people, rows = run.people, run.trajectory
     assert people.due.tolist() == pytest.approx(np.arange(100) / 10)
     assert people.entered.is_monotonic_increasing
-    assert (people.entered - people.due).max() > 20
+    times = journeys(run)
+    assert times.wait.max() > 20
+    assert times.journey_time.tolist() == pytest.approx((people.left - people.due).tolist())
     for _, entrant in rows.groupby("id", as_index=False).first().iterrows():
         others = rows[(rows.frame == entrant.frame) & (rows.id != entrant.id)]
         assert (np.hypot(others.x - entrant.x, others.y - entrant.y) >= 0.5 - 1e-8).all()

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 import shapely
 
+from sfm.spec.station import StationParameters
 from tests.reference.station import RULES, Model, Person, unit
+from tests.station.manual import GIVEN
 from tests.station.scenes import EAST, WEST, placed
 from tests.walkers import motion
 
@@ -76,3 +78,7 @@ def test_a_step_equals_the_reference(case):
 @pytest.mark.parametrize("rule", RULES)
 def test_a_step_differs_from_the_reference_without_the_rule(rule):
     assert any(difference(case, [rule]) > 1e-3 for case in CASES)
+
+
+def test_the_defaults_keep_the_values_of_the_models_description():
+    assert StationParameters().model_dump(include=set(GIVEN)) == GIVEN

@@ -153,13 +153,14 @@ def test_the_slide_is_no_motor():
         """m/s over the core, at 2.5 people/m². Even with no slide, a file along a wall is less hindered."""
         walkway = {"length": 30, "width": 4, "two_way": False}
         scenario = {"model": "station", "n_p": 300, "duration": 30, "walkway": walkway}
-        rows = sfm.run(scenario | {"parameters": LAW | parameters}).trajectory
+        rows = sfm.run(scenario | {"parameters": parameters}).trajectory
         rows = rows[rows.frame > rows.frame.max() / 2]
         by_the_wall = abs(rows.y - 2) > 1.5
         return rows.vx[by_the_wall].mean() - rows.vx[~by_the_wall].mean()
 
     assert lead_of_the_wall_lanes() < 0.15
-    assert lead_of_the_wall_lanes(slide_a=20) < lead_of_the_wall_lanes(slide_a=0) + 0.05
+    strong, none = (lead_of_the_wall_lanes(**LAW | {"slide_a": slide}) for slide in (20, 0))
+    assert strong < none + 0.05
 
 
 def test_the_slide_does_not_outrun_the_desired_speed():
