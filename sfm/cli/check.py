@@ -18,7 +18,7 @@ def check(
 ) -> None:
     """Check a scenario without running it, and draw its plan with the routes or the fault."""
     from sfm.errors import InputError
-    from sfm.figures.plan import plan_figure
+    from sfm.figures.check import plan_figure
     from sfm.figures.style import save
     from sfm.scene.inspection import describe, inspect
     from sfm.spec.documents import parse_settings

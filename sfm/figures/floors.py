@@ -16,7 +16,7 @@ from sfm.figures.style import PALETTE, REFERENCE, new_figure
 
 FEATURE_COLOURS = {
     **dict.fromkeys(("stair", "escalator", "gates"), PALETTE[0]),
-    **dict.fromkeys(("attractor", "seats", "pickup"), PALETTE[3]),
+    **dict.fromkeys(("waypoint", "attractor", "seats", "pickup"), PALETTE[3]),
     "exit": PALETTE[2],
     "waypoint": PALETTE[3],
     "train": PALETTE[1],

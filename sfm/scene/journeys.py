@@ -11,6 +11,7 @@ from sfm.scene.draws import Floats
 from sfm.scene.facilities import STAIR
 from sfm.scene.routes import Routes
 from sfm.scene.scene import Scene
+from sfm.scene.storeys import onto_floors
 from sfm.scene.tracks import distance_to, track
 
 
@@ -46,15 +47,10 @@ class Journeys:
                 legs.append(last)
         return np.concatenate(legs)
 
-    def floors(self, points: Floats) -> tuple[Floats, Floats]:
-        """The floor under each point, and the points as they lie on it."""
-        pitch = self._scene.facilities.pitch
-        floors = np.round(points[:, 1] / pitch) if pitch else np.zeros(len(points))
-        return floors, points - np.outer(floors, (0.0, pitch))
-
     def length(self, points: Floats) -> float:
         """Metres in plan."""
-        return float(np.hypot(*np.diff(self.floors(points)[1], axis=0).T).sum())
+        points = onto_floors(points, self._scene.facilities.pitch)[1]
+        return float(np.hypot(*np.diff(points, axis=0).T).sum())
 
     def _way(self, stop: Sequence[int], x: float, y: float, radius: float) -> tuple[list[int], int]:
         """The links to take, and the place that they lead to. Dijkstra's search."""

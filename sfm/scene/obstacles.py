@@ -10,15 +10,17 @@ from sfm.errors import InputError
 from sfm.scene.access import Journey, check_access
 from sfm.scene.barriers import felt_edges
 from sfm.scene.corners import POINT_RADIUS
-from sfm.scene.facilities import Facilities
+from sfm.scene.facilities import STAIR, Facilities
 from sfm.scene.footprints import rectangle, stair_ends_on
 from sfm.scene.outlines import checked, joined, localised, parts, plain, polygons
-from sfm.scene.places import goal_area
+from sfm.scene.places import goal_area, room_near
 from sfm.scene.plan import Plan
 from sfm.scene.scene import Scene
 from sfm.scene.storeys import Storey, floor_under, side_by_side, storeys_of
 from sfm.spec.base import suggestion
 from sfm.spec.names import meant
+
+_SPARE = 0.1  # m between a moved point's body and the obstacle
 
 
 def with_obstacles(
@@ -58,7 +60,10 @@ def with_obstacles(
         crowds.append(replace(crowd, spots=spots))
         starts = np.concatenate([spots, np.column_stack([people["x"], people["y"]])])
         journeys.append(Journey(crowd, shapely.multipoints(starts[~np.isnan(starts[:, 0])]), radius))
-    facilities = _clear_of(solid, plan, scene.roster["radius"].max(initial=0.0))
+    widest = scene.roster["radius"].max(initial=0.0)
+    _check_landings(solid, plan, widest)
+    plan = _with_stairs_open(solid, plan, widest)
+    facilities = _with_spots_clear(solid, plan, widest)
     check_access(plan, journeys, every_place=False)
     edges = felt_edges(plan.walkable, facilities, scene.elements)
     changed = replace(scene, walkable=plan.walkable, edges=edges, places=plan.places, facilities=facilities)
@@ -98,23 +103,42 @@ def _storey_named(floor: str | None, storeys: list[Storey]) -> Storey:
     return named[name]
 
 
-def _clear_of(solid: shapely.Geometry, plan: Plan, radius: float) -> Facilities:
-    """Covered spots move to the nearest room in their place, and so keep their rows."""
+def _with_stairs_open(solid: shapely.Geometry, plan: Plan, radius: float) -> Plan:
+    """A covered exit point moves across its stair. With no room there, nobody makes for the stair."""
+    links, places = plan.facilities.links.copy(), list(plan.places)
+    for link in links:
+        stair, point = (
+            plan.facilities.passages[link["passage"]],
+            shapely.Point(link["exit_x"], link["exit_y"]),
+        )
+        if stair["kind"] == STAIR and shapely.dwithin(solid, point, radius):
+            across = np.array([-stair["ty"], stair["tx"]]) * stair["width"] / 2
+            line = shapely.LineString([point.coords[0] - across, point.coords[0] + across])
+            if (room := line.intersection(room_near(line, plan.walkable, radius + _SPARE))).is_empty:
+                places[link["place"]] = replace(places[link["place"]], area=shapely.MultiPolygon())
+            else:
+                link["exit_x"], link["exit_y"] = shapely.shortest_line(room, point).coords[0]
+    return replace(plan, places=tuple(places), facilities=plan.facilities._replace(links=links))
+
+
+def _check_landings(solid: shapely.Geometry, plan: Plan, radius: float) -> None:
+    """People who are on a conveyor or a train have to come off."""
     links, doors = plan.facilities.links, plan.facilities.doors
-    for places, x, y in (
-        (links["place"], links["exit_x"], links["exit_y"]),
-        (doors["place"], doors["x"], doors["y"]),
-    ):
-        points = shapely.points(x, y)
-        for row in np.flatnonzero(shapely.dwithin(solid, points, radius))[:1]:
-            problem = f"leaves no room at {{}}, where people step off {plan.places[places[row]].name}"
-            raise plan.fault("obstacle", problem, points[row])
+    links = links[plan.facilities.passages["kind"][links["passage"]] != STAIR]
+    for x, y, place in [*links[["exit_x", "exit_y", "place"]].tolist(), *doors.tolist()]:
+        if shapely.dwithin(solid, point := shapely.Point(x, y), radius):
+            name = plan.places[place].name.rpartition(" (")[0]
+            raise plan.fault("obstacle", f"leaves no room at {{}}, where people come off {name!r}", point)
+
+
+def _with_spots_clear(solid: shapely.Geometry, plan: Plan, radius: float) -> Facilities:
+    """Covered spots move to the nearest room in their place, and so keep their rows."""
     spots = plan.facilities.spots.copy()
     for venue in plan.facilities.venues:
         own = spots[slice(*venue["spots"])]
         covered = shapely.dwithin(solid, points := shapely.points(own), radius)
         if covered.any():
-            room = goal_area(plan.places[venue["place"]].area, plan.walkable, radius, 0.1)
+            room = goal_area(plan.places[venue["place"]].area, plan.walkable, radius, _SPARE)
             if not room.is_empty:
                 own[covered] = shapely.get_coordinates(shapely.shortest_line(room, points[covered]))[::2]
     return plan.facilities._replace(spots=spots)

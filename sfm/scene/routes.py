@@ -61,7 +61,7 @@ def build_routes(scene: Scene, *, clearance: float = 0.1, spread: float = 0.6) -
         walls = index_walls(outline_edges(scene.walkable), max(LOOK_AHEAD, 2 * radii[-1] + 0.1))
         corners, gaps = survey(walls, radii[0], radii[-1])
         if (corners["room"] == walls.reach).any():
-            wide = survey(index_walls(scene.edges, _WIDEST_PASSAGE), radii[0], 0.0)[0]
+            wide = survey(index_walls(walls.edges, _WIDEST_PASSAGE), radii[0], 0.0)[0]
             corners["outer_room"] = np.maximum(wide["room"] - walls.reach, 0)
     else:
         walls = index_walls(segments(np.zeros((1, 2)), np.ones((1, 2))), 0.0)

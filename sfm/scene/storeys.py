@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from sfm.scene.draws import Floats
 from sfm.scene.initial import same_spot
@@ -68,6 +69,12 @@ def pitch_for(floors: int, depth: float) -> float:
 
 def floor_under(shape: shapely.Geometry, pitch: float) -> int:
     return round(shape.bounds[1] / pitch) if pitch and not shape.is_empty else 0
+
+
+def onto_floors(points: Floats, pitch: float) -> tuple[NDArray[np.int64], Floats]:
+    """The floor under each local point, and the points not moved by the pitch."""
+    floors = np.round(points[:, 1] / (pitch or np.inf)).astype(np.int64)
+    return floors, points - np.outer(floors, (0.0, pitch))
 
 
 def side_by_side(storeys: Sequence[Storey]) -> shapely.Geometry:

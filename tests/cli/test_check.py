@@ -5,9 +5,10 @@ from typer.testing import CliRunner
 
 from sfm.cli.main import app
 from sfm.errors import InputError
-from sfm.figures.plan import plan_figure
+from sfm.figures.check import plan_figure
 from sfm.scene.inspection import inspect
 from tests.scene.plans import box, scenario, two_rooms
+from tests.scene.stations import TRAIN, flight, two_floors
 
 
 def check(plan, folder):
@@ -34,3 +35,35 @@ def test_a_fault_is_refused_and_marked(walkable, where, tmp_path):
     assert (tmp_path / "plan.png").exists()
     (axes,) = plan_figure("", *inspect(plan, 0)).axes
     assert axes.lines[-1].get_xydata().tolist() == [pytest.approx(where)]
+
+
+def test_a_station_is_described_and_drawn_floor_by_floor(tmp_path):
+    name = r"$\bad{$"
+    station = two_floors(
+        {"escalators": {name: flight(9, direction="up")}, "floors.ground.trains.local": TRAIN}
+    )
+    output = check(station, tmp_path).output
+    assert (
+        "Floor upper at z = 3.5 m" in output
+        and "no route leads to roof at (19.5, 6) on floor 'upper'" in output
+    )
+    assert (
+        f"Escalator {name}, ground to upper: 6 m in plan at 30°, 0.5 m/s along the slope, 78 people" in output
+    )
+    panels = plan_figure("", *inspect(station, 0)).axes
+    assert [panel.get_title("left") for panel in panels] == ["upper, z = 3.5 m", "ground, z = 0 m"]
+    names = [{text.get_text() for text in panel.texts} for panel in panels]
+    assert names == [{"steps", name, "roof"}, {"steps", name, "local", "street"}]
+    assert all(panel.get_ylim()[1] < 13 for panel in panels)
+
+
+@pytest.mark.parametrize(
+    "changes, where",
+    [
+        ({"floors.upper.obstacles": box(7, 1, 14.5, 5)}, [14, 3]),
+        ({"crowds.leavers.area": box(30, 0, 32, 2)}, [31, 1]),
+    ],
+)
+def test_a_fault_is_marked_on_its_floor(changes, where):
+    upper = plan_figure("", *inspect(two_floors(changes), 0)).axes[0]
+    assert upper.lines[-1].get_xydata().tolist() == [pytest.approx(where)]
