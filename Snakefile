@@ -6,6 +6,7 @@ include: "workflow/rules/simulate.smk"
 include: "workflow/rules/scaling.smk"
 include: "workflow/rules/crowd.smk"
 include: "workflow/rules/scenarios.smk"
+include: "workflow/rules/designs.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/peers.smk"
 

@@ -65,6 +65,13 @@ validation:
       models: [design]
       seeds: [501, 502, 503]
 
+# Versions of one scenario on the same seeds, each compared with the first. docs/planning.md has the keys.
+designs:
+  scenario: metro
+  vary:
+    - {key: floors.concourse.gates.fare_gates.outward, values: [6, 8, 10]}
+  seeds: [0, 1, 2]
+
 # `snakemake peers`: speed as a ratio to other programs, on one core.
 peers:
   c_baseline: null

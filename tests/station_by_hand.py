@@ -29,7 +29,9 @@ def standing(spots, frames, first_id=0):
     return [(first_id + who, frame, *spot) for who, spot in enumerate(spots) for frame in frames]
 
 
-def station_run(folder, rows, events=(), *, rate=1.0, people=None, status="finished", shift=(0, 0)):
+def station_run(
+    folder, rows, events=(), *, rate=1.0, people=None, status="finished", shift=(0, 0), **measure
+):
     """Rows are (id, frame, floor, x, y), events have the columns EVENTS, `people` replaces their columns."""
 
     def wkt(shape):
@@ -40,7 +42,10 @@ def station_run(folder, rows, events=(), *, rate=1.0, people=None, status="finis
     table = table.assign(z=5.0 * (table["floor"] == HALL), floor=table["floor"].astype("category"))
     facts = {
         "frame_rate": rate,
-        "scenario": {"exits": {"street": wkt(shapely.box(29, 0, 30, 10))}},
+        "scenario": {
+            "floors": {HALL: {"exits": {"street": ""}, "measure": measure}, PLATFORM: {"measure": measure}},
+            "escalators": {"up": {"direction": "up", "bottom": {"at": [16 + shift[0], 9.5 + shift[1]]}}},
+        },
         "seed": 0,
         "period": 0.0,
         "floors": {PLATFORM: 0.0, HALL: 5.0},

@@ -11,11 +11,9 @@ from sfm.analysis.motion import Motion
 from sfm.analysis.regions import OUTSIDE, Region
 
 REACH = 3  # cells. At 0.5 m that is 7.25 m², where one more person never skips one of Fruin's levels
-QUEUE_DEPTH = 4.0  # m of floor before gates, escalators and crossings that is meant for waiting
 
 _CELL = 0.5  # m
 _MOST_CELLS = 1_000_000
-_WAITING = ("train", "pickup", "seats", "attractor")
 _NEARBY = np.array(
     [
         (row, column)
@@ -40,13 +38,7 @@ def spaces_of(floors: list[Floor]) -> list[Space]:
     nowhere, spaces = shapely.Polygon(), []
     for floor in floors:
         shape = floor.walkable.difference(shapely.union_all([nowhere, *floor.shapes(*PASSAGES)]))
-        served = floor.shapes("gates") + [
-            feature.shape
-            for feature in floor.features
-            if feature.kind == "escalator" and feature.floors[0] == floor.name
-        ]
-        kerbs = [area.buffer(QUEUE_DEPTH).difference(area) for area in floor.shapes("crossing")]
-        queues = [nowhere, *floor.shapes(*_WAITING), *(area.buffer(QUEUE_DEPTH) for area in served), *kerbs]
+        queues = [nowhere, *(feature.queue for feature in floor.features if feature.floors[0] == floor.name)]
         spaces.append(Space("", "floor", (floor,), shape, shapely.union_all(queues)))
     for passage in dict.fromkeys(f for floor in floors for f in floor.features if f.kind in PASSAGES):
         ends = tuple(floor for floor in floors if floor.name in passage.floors)

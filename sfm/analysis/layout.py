@@ -1,7 +1,7 @@
 """The floors of a trajectory and what stands on them, as its footer tells."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -9,6 +9,7 @@ import shapely
 from sfm.tables.trajectory import Trajectory
 
 PASSAGES = ("gates", "stair", "escalator")
+QUEUE_DEPTH = 4.0  # m of floor about gates, crossings and an escalator's entry that is meant for waiting
 
 
 class Feature(NamedTuple):
@@ -16,6 +17,7 @@ class Feature(NamedTuple):
     kind: str  # an element's kind, or exit or waypoint
     floors: tuple[str, ...]  # a stair or escalator leads from the first to the second
     shape: shapely.Geometry
+    queue: shapely.Geometry  # where people are meant to wait for it or in it, on its first floor
 
 
 @dataclass(frozen=True)
@@ -59,16 +61,35 @@ def crowds_of(trajectory: Trajectory) -> tuple[list[str], np.ndarray]:
     return list(names), crowd[trajectory.ids]
 
 
+def declared(trajectory: Trajectory, floor: str | None) -> dict[str, Any]:
+    """The scenario's keys for one floor, which are at its top level where it has no floors."""
+    scenario = trajectory.facts.get("scenario", {})
+    return scenario.get("floors", {}).get(floor, scenario)
+
+
 def _features(trajectory: Trajectory) -> list[Feature]:
-    facts = trajectory.facts
-    features = [
-        Feature(found["name"], found["kind"], tuple(found["floors"] or ("",)), shapely.from_wkt(found["wkt"]))
-        for found in facts.get("elements") or ()
-    ]
-    elements = {feature.name for feature in features}
+    facts, features = trajectory.facts, {}
+    for found in facts.get("elements") or ():
+        name, kind, floors = found["name"], found["kind"], tuple(found["floors"] or ("",))
+        shape = shapely.from_wkt(found["wkt"])
+        features[name] = Feature(name, kind, floors, shape, _queue(trajectory, name, kind, floors[0], shape))
     for name, wkt in (facts.get("places") or {}).items():
-        if name not in elements:
-            kind = "exit" if name in facts["scenario"].get("exits", ()) else "waypoint"
-            floor = (facts.get("place_floors") or {}).get(name) or ""
-            features.append(Feature(name, kind, (floor,), shapely.from_wkt(wkt)))
-    return features
+        floor = (facts.get("place_floors") or {}).get(name) or ""
+        kind = "exit" if name in declared(trajectory, floor).get("exits", ()) else "waypoint"
+        features.setdefault(name, Feature(name, kind, (floor,), shapely.from_wkt(wkt), shapely.Polygon()))
+    return list(features.values())
+
+
+def _queue(
+    trajectory: Trajectory, name: str, kind: str, floor: str, shape: shapely.Geometry
+) -> shapely.Geometry:
+    if kind in ("gates", "crossing"):
+        return shape.buffer(QUEUE_DEPTH).difference(shape)
+    if kind == "escalator":
+        escalator = trajectory.facts["scenario"]["escalators"][name]
+        entry = escalator["bottom" if escalator["direction"] == "up" else "top"]
+        return shapely.Point(entry["at"]).buffer(QUEUE_DEPTH)
+    walked = kind == "stair" or (
+        kind == "zone" and not declared(trajectory, floor)["zones"][name].get("stop")
+    )
+    return shapely.Polygon() if walked else shape

@@ -20,6 +20,16 @@ def over_seeds(table: pd.DataFrame, keys: list[str], values: list[str]) -> pd.Da
     return pooled.reset_index()
 
 
+def paired_differences(table: pd.DataFrame, axis: str, baseline: str, keys: list[str]) -> pd.DataFrame:
+    """Like `over_seeds`, of each `value` less the baseline's on the same seed. A stall drops its pair."""
+    is_baseline = table[axis] == baseline
+    bases = table.loc[is_baseline, [*keys, "seed", "value", "stalled"]]
+    pairs = table[~is_baseline].merge(bases, on=[*keys, "seed"], suffixes=("", "_of_baseline"))
+    pairs["difference"] = pairs["value"] - pairs["value_of_baseline"]
+    pairs["stalled"] |= pairs["stalled_of_baseline"]
+    return over_seeds(pairs.dropna(subset="difference"), [axis, *keys], ["difference"])
+
+
 def pooled_overviews(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """From the tables of all runs' `Overview`s, each with the columns n_p, seed and stalled."""
     tracks = tables["tracks"]

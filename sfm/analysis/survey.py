@@ -8,6 +8,7 @@ import shapely
 
 from sfm.analysis import lanes
 from sfm.analysis.areas import AreaMeter, area_summary, fundamental_diagram
+from sfm.analysis.layout import declared
 from sfm.analysis.lines import LineMeter, line_summary, n_t_curve
 from sfm.analysis.maps import MapMeter
 from sfm.analysis.motion import Meter
@@ -54,9 +55,19 @@ class Survey:
 
     def _named(self, given: Shapes, kind: str) -> list[tuple[str, str, Shape]]:
         """The scenario's shapes and the given ones, each with its name and the key to blame."""
-        own = self.trajectory.facts.get("scenario", {}).get("measure", {}).get(f"{kind}s", {})
-        named = {
-            name: (f"{self.trajectory.name}: measure.{kind}s.{name}", shape) for name, shape in own.items()
+        trajectory = self.trajectory
+        floor = trajectory.floor or next(iter(trajectory.floors), None)
+
+        def on(floor: str | None) -> dict[str, str]:
+            return declared(trajectory, floor).get("measure", {}).get(f"{kind}s", {})
+
+        taken = {name for other in trajectory.floors if other != floor for name in (other, *on(other))}
+        named: dict[str, tuple[str, Shape]] = {
+            f"{name} ({floor})" if name in taken else name: (
+                f"{trajectory.name}: measure.{kind}s.{name}",
+                shape,
+            )
+            for name, shape in on(floor).items()
         }
         if isinstance(given, Mapping):
             named |= {

@@ -122,8 +122,13 @@ def open_trajectory(source: Source, **reading: Unpack[Reading]) -> Trajectory:
         raise InputError(f"{name}: period = {period}: should be a positive length")
     scale, rate = _scale_and_rate(name, recording, reading)
 
+    ends: set[int] = set()  # a run goes on while the chosen floor is empty
+
     def chunks() -> Iterator[Columns]:
-        return (_cleaned(chunk, name, recording, scale, floor, floors) for chunk in recording.chunks())
+        for chunk in recording.chunks():
+            if floor is not None and recording.facts and len(chunk["frame"]):
+                ends.add(int(chunk["frame"].max()))
+            yield _cleaned(chunk, name, recording, scale, floor, floors)
 
     census, rate = _census_of_frames(name, recording, chunks, rate)
     if floor is not None and floor not in floors:
@@ -131,7 +136,11 @@ def open_trajectory(source: Source, **reading: Unpack[Reading]) -> Trajectory:
     return Trajectory(
         name,
         rate,
-        _frames(name, census.moments, from_start=bool(recording.facts)),
+        _frames(
+            name,
+            np.union1d(census.moments, list(ends)) if ends else census.moments,
+            from_start=bool(recording.facts),
+        ),
         census.ids,
         census.rows,
         in_frame_order(census, name),

@@ -6,9 +6,7 @@ SCENARIO_RUNS = [f"results/scenarios/{name}" for name in SCENARIOS.sources]
 
 def scenario_inputs(wildcards):
     with refusing_bad_input():
-        job = SCENARIOS.job(wildcards.name)
-        place = "walkway" if job.scenario.is_walkway else "plan"
-        return [kernels(job.scenario.model, job.variant, place), *job.scenario.geometry_files]
+        return job_inputs(SCENARIOS.job(wildcards.name))
 
 
 rule simulate_scenario:

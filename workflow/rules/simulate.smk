@@ -25,6 +25,11 @@ def kernels(model, variant, place="walkway"):
     return f"results/kernels/{model}-{variant}-{place}.json"
 
 
+def job_inputs(job):
+    place = "walkway" if job.scenario.is_walkway else "plan"
+    return [kernels(job.scenario.model, job.variant, place), *job.scenario.geometry_files]
+
+
 def smallest_job(wildcards):
     scenario = {"model": wildcards.model, "n_iter": 1, **SMALLEST[wildcards.place]}
     return validate(Job, {"scenario": scenario, "variant": wildcards.variant}, "file name")

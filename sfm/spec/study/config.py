@@ -1,5 +1,6 @@
 """The whole config: its files merged, checked, and held against the limits before any job starts."""
 
+import io
 import shutil
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
@@ -7,12 +8,14 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
+from ruamel.yaml import YAML
 
 from sfm.errors import InputError
 from sfm.spec.base import AnyCase, KeyProblem, Section, suggestion, validate
 from sfm.spec.documents import parse_settings, read_document
 from sfm.spec.scenario import SHIPPED
 from sfm.spec.study.crowd import CrowdStudy
+from sfm.spec.study.designs import DesignsStudy
 from sfm.spec.study.peers import Peers
 from sfm.spec.study.scaling import Scaling
 from sfm.spec.study.scenarios import ScenariosStudy
@@ -33,6 +36,7 @@ class Config(Section):
     scaling: Scaling
     crowd: CrowdStudy
     scenarios: ScenariosStudy = Field(default_factory=ScenariosStudy)
+    designs: DesignsStudy
     validation: Validation
     peers: Peers
 
@@ -62,6 +66,13 @@ def load_config(files: Iterable[str | Path], settings: Iterable[str] = ()) -> Co
         raise _blame(error, sources, merged) from None
     _check_disk(config, sources[-1])
     return config
+
+
+def as_yaml(settings: Mapping[str, Any]) -> str:
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.sort_base_mapping_type_on_output, writer.width = False, 110  # type: ignore[assignment]
+    writer.dump(settings, text)
+    return text.getvalue()
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -14,7 +14,7 @@ from sfm.spec.scenario import Scenario
 T = TypeVar("T")
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
@@ -25,7 +25,7 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-Listed = Annotated[list[T], BeforeValidator(_listed), AfterValidator(_distinct)]
+Listed = Annotated[list[T], BeforeValidator(as_list), AfterValidator(_distinct)]
 Axis = Annotated[Listed[T], Field(min_length=1)]
 People = Annotated[Count, Field(ge=1)]
 Iterations = Annotated[Steps, Field(ge=1)]
