@@ -9,7 +9,10 @@ from sfm.physics.station.law import Law
 def drive(
     speed: float, hx: float, hy: float, vx: float, vy: float, gap: float, law: Law
 ) -> tuple[float, float]:
-    """(v_des h − v)/τ + max(0, −v·h) h/τ: a backward speed is undone twice as fast. `gap` is the headway's."""
+    """(v_des h − v)/τ + max(0, −v·h) h/τ: a backward speed is undone twice as fast.
+
+    `gap` is the headway's.
+    """
     queue_tau = max(min(law.queue_tau_factor * law.tau, law.queue_tau_max), law.tau)
     rate = 1 / (queue_tau if gap < law.queue_gap else law.tau)
     forward = speed + max(0.0, -(vx * hx + vy * hy))

@@ -7,7 +7,7 @@ from sfm.physics.station.law import Law
 
 @inlined
 def away_from(offset: Real, law: Law) -> Real:
-    """1 to step left and −1 to step right of something `offset` metres to the left; by custom if dead ahead."""
+    """1 to step left, −1 to step right of something `offset` metres to the left; by custom if dead ahead."""
     return select(abs(offset) < law.avoid_tie, law.side, copysign(1.0, -offset))
 
 
