@@ -78,9 +78,9 @@ def _scene_figure(scene: Scene, routes: Routes | None) -> tuple[Figure, dict[int
         (doors, "s", 3, "door"),
     ):
         if len(points):
-            style: dict[str, Any] = {"ls": "", "marker": marker, "ms": size, "mew": 0.5, "color": REFERENCE}
-            _plot(panels, scene, points[:_MOST_BODIES], zorder=3, **style)
-            keys.append((Line2D([], [], **style | {"ms": 5}), name))
+            style: dict[str, Any] = {"ls": "", "marker": marker, "mew": 0.5, "color": REFERENCE}
+            _plot(panels, scene, points[:_MOST_BODIES], ms=size, zorder=3, **style)
+            keys.append((Line2D([], [], ms=5, **style), name))
     kinds: dict[str, dict[str, None]] = {}
     for feature in (feature for floor in floors for feature in floor.features):
         kinds.setdefault(FEATURE_COLOURS[feature.kind], {})[feature.kind] = None
