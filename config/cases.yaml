@@ -5,14 +5,41 @@
 # The points, references and tolerances of these five are in references.yaml.
 weidmann:
   title: Weidmann's curve
+  causes:
+    - &bodiless
+      of: helbing
+      when: high
+      because: >-
+        No bodies slow a dense crowd, and each other's strides throw people from side to side, so their
+        speed in any direction even rises with density.
 one_way:
   title: Measured corridor, one-way
+  causes:
+    - *bodiless
+    - &cautious
+      of: design
+      when: high
+      because: The preset is fitted to Weidmann's curve, which is slower than these laboratory crowds.
 two_way:
   title: Measured corridor, two-way
+  causes:
+    - *bodiless
+    - *cautious
 doors:
   title: Design flow of doors
+  causes:
+    - &strides
+      of: helbing
+      when: stalled
+      because: &pushed_aside >-
+        All strides point at the opening, so the crowd's repulsion converges there and keeps the front out
+        of it (door_crowd, door_strides). Where the opening is narrow, its jambs also stop slow walkers.
+    - {of: helbing, when: low, because: *pushed_aside}
 bottleneck:
   title: Measured bottleneck
+  causes:
+    - *strides
+    - {of: design, when: low, because: "The preset is fitted to design flows, which laboratory crowds exceed."}
 
 lanes:
   title: Lanes at 0.3 people/m²
@@ -42,13 +69,7 @@ alternation:
     by_chance: {label: changes in a random order}
     fewer: {label: changes fewer than in a random order, min: 0, strict: true}
     lead: {label: passed east less passed west, unit: people, trace: true, figure: paper}
-  causes:
-    - &strides
-      of: helbing
-      when: stalled
-      because: >-
-        Everyone's stride points at the door, so the crowd's repulsion converges there and keeps the front
-        out of it. The door clears with a smaller crowd or a shorter look_ahead (door_crowd, door_strides).
+  causes: [*strides]
 
 time_step:
   title: Time step, in counterflow
@@ -68,6 +89,7 @@ door_crowd:
   points: [10, 20, 30, 50, 100]
   quantities:
     flow: {label: flow, unit: people/s, figure: doors}
+  causes: [*strides]
 
 door_strides:
   title: Door of 1.2 m, 100 people, by stride
@@ -76,6 +98,7 @@ door_strides:
   points: [0, 0.5, 1, 1.5, 2]
   quantities:
     flow: {label: flow, unit: people/s, figure: doors}
+  causes: [*strides]
 
 rimea1:
   title: "RiMEA 1: one walker"
@@ -91,12 +114,21 @@ rimea4:
   quantities:
     speed: {label: forward speed, unit: m/s, reference: [1.298, 1.058, 0.606, 0.331, 0.156, 0.037, 0], figure: standards}
     flow: {label: specific flow, unit: people/(m s), reference: [0.649, 1.058, 1.212, 0.992, 0.625, 0.187, 0], figure: standards}
+  causes:
+    - of: helbing
+      when: stalled
+      because: Those in view ahead push twice as hard as those behind, which drives a dense crowd backward.
 
 rimea5:
   title: "RiMEA 5: start delays"
   credit: RiMEA 3.0
   quantities:
     error: {label: largest error in a start, unit: s, reference: 0, max: 1}
+  causes:
+    - &jambs
+      of: helbing
+      when: stalled
+      because: The jambs of a door of 1 m or less push back harder than a slow walker strives forward.
 
 rimea6:
   title: "RiMEA 6: corner"
@@ -126,6 +158,7 @@ rimea10:
   credit: RiMEA 3.0
   quantities:
     obeying: {label: used their exit, unit: people, reference: 23, min: 23, tolerance_of: RiMEA}
+  causes: [*jambs]
 
 rimea11:
   title: "RiMEA 11: choice of exit"
@@ -142,6 +175,7 @@ rimea12:
     flow: {label: flow, unit: people/s, figure: standards}
     growth: {label: least gain in flow from a wider door, unit: people/s, min: 0, strict: true, tolerance_of: RiMEA}
     long: {label: flow 5 m long less 0.2 m long, unit: people/s, max: 0, strict: true, tolerance_of: RiMEA}
+  causes: [*strides]
 
 rimea15:
   title: "RiMEA 15: crowd round a corner"
@@ -166,12 +200,21 @@ rimea16:
       max: [1.472, 1.305, 0.839, 0.485, 0.314]
       tolerance_of: RiMEA
       figure: standards
+  causes:
+    - of: station
+      when: high
+      because: >-
+        Sight turns a walker aside to overtake. The one in front then leaves the headway band, though the
+        walls leave no room to pass.
+    - {of: helbing, when: high, because: No bodies slow a dense file.}
+    - {of: helbing, when: low, because: "At dt = 0.2 s people bounce between walls 0.6 m apart."}
 
 imo4:
   title: "IMO 4: door of 1 m"
   credit: IMO MSC.1/Circ.1533
   quantities:
     flow: {label: flow, unit: people/s, max: 1.33, tolerance_of: IMO}
+  causes: [*strides]
 
 imo8:
   title: "IMO 8: counterflow"
@@ -181,3 +224,4 @@ imo8:
   quantities:
     time: {label: time to cross, unit: s, figure: standards}
     growth: {label: least gain in time from more counterflow, unit: s, min: 0, strict: true, tolerance_of: IMO}
+  causes: [*strides]

@@ -27,7 +27,6 @@ _FILLS = {
     "no room": "#EEEEEE",
 }
 _BAND = "#D9D9D9"
-_MOST_TRACES = 2  # runs of each model; more would hide each other
 
 
 def figures(
@@ -69,15 +68,15 @@ def _panel(
     )
     axes.fill_between(case.points, low, high, color=_BAND, lw=0)
     axes.plot(case.points, reference, color="black", ls="--", marker=".", zorder=3)
-    for model, own in runs.groupby("name", sort=False):
+    for index, (model, own) in enumerate(runs.groupby("name", sort=False)):
         style = styles[model]
         if quantity.trace:
-            for _, run in list(own.groupby("seed"))[:_MOST_TRACES]:
-                axes.step(run["at"], run["value"], where="post", color=style["color"], lw=1.2)
-            own = own.groupby("seed").tail(1).head(_MOST_TRACES)
+            run = own[own["seed"] == own["seed"].min()]  # more would hide each other
+            axes.step(run["at"], run["value"], where="post", color=style["color"], lw=1.2)
+            own = run.tail(1)
         else:
             means = card[card["name"] == model]
-            _means(axes, means[means["quantity"] == name], **style)
+            _means(axes, means[means["quantity"] == name], **style, mec=style["color"])
             _means(
                 axes,
                 means[means["quantity"] == quantity.beside],
@@ -87,15 +86,18 @@ def _panel(
                 mec=style["color"],
             )
         stalled = own[own["stalled"]]
-        axes.plot(stalled["at"], stalled["value"], "x", color=style["color"], ms=7, mew=1.5, zorder=4)
+        size = max(10 - 4 * index, 4)  # so that one model's crosses do not hide another's
+        axes.plot(stalled["at"], stalled["value"], "x", color=style["color"], ms=size, mew=1.5, zorder=4)
     notes = [f"dotted: {case.quantities[quantity.beside].label}"] if quantity.beside else []
+    notes += ["the first seed"] if quantity.trace else []
     for model, own in runs[~runs["fits"]].groupby("name"):
         notes.append(f"{model}: no room from {own['at'].min():g}")
     unit = f" ({quantity.unit})" if quantity.unit else ""
     axes.set(xlabel=LABELS["time"] if quantity.trace else case.axis, ylabel=quantity.label + unit)
+    axes.locator_params("x", nbins=6)
     if not runs["value"].min() < 0:
         axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1], top=1.05 * axes.get_ylim()[1])
-    small = textwrap.wrap("; ".join(filter(None, [case.credit, *notes])), 72)
+    small = textwrap.wrap("; ".join(filter(None, [case.credit, *notes])), 66)
     axes.set_title(case.title, loc="left", pad=5 + 9 * len(small))
     axes.text(0, 1.012, "\n".join(small), transform=axes.transAxes, size=7, color=REFERENCE, va="bottom")
 
@@ -115,7 +117,9 @@ def _legend(figure: Figure, readings: pd.DataFrame, styles: Styles) -> None:
         Line2D([], [], color=REFERENCE, ls="", marker="x", mew=1.5, label="a stalled run, in no mean"),
     ]
     title = "Means over seeds; bars are 95 % intervals"
-    figure.legend(handles=handles, title=title, loc="outside lower center", ncols=min(len(handles), 7))
+    figure.legend(
+        handles=handles, title=title, loc="outside lower center", ncols=int(figure.get_figwidth() / 1.7)
+    )
 
 
 def scorecard_figure(card: pd.DataFrame) -> Figure:

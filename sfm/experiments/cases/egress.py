@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import shapely
 
 from sfm.analysis.lines import crossings
 from sfm.experiments.bottleneck import bottleneck_flow
 from sfm.experiments.cases.series import flows
 from sfm.experiments.cases.trial import Box, Reading, Trial, clearing_time, crowd, line, plan, unfinished
 from sfm.spec.references import BottleneckSetup
+
+HALL_CROWD = 1000
 
 _HALL: Box = (0, 0, 30, 20)
 _ROOM_OF_150 = BottleneckSetup(depth=0.2, people=150, room_width=10, waiting_density=1.5, approach=0)
@@ -18,13 +21,13 @@ _LONG_BOTTLENECK = 5.0  # m
 
 
 def _hall(doors: Sequence[tuple[float, bool]], start: Box, choose: str) -> dict[str, Any]:
-    """A hall with 1,000 people. Each door is 1 m wide and deep, given by its x and by whether it is north."""
+    """A hall with its crowd. Each door is 1 m wide and deep, given by its x and by whether it is north."""
     floor, exits = [_HALL], {}
     for number, (x, north) in enumerate(doors):
         (low, high), (near, far) = ((20, 22), (21, 22)) if north else ((-2, 0), (-2, -1))
         floor.append((x, low, x + 1, high))
         exits[f"door{number}"] = (x, near, x + 1, far)
-    return plan(floor, exits, crowd("crowd", start, 1000, "exits", choose=choose))
+    return plan(floor, exits, crowd("crowd", start, HALL_CROWD, "exits", choose=choose))
 
 
 def rimea9(trial: Trial) -> Iterator[Reading]:
@@ -46,9 +49,10 @@ def rimea10(trial: Trial) -> Iterator[Reading]:
         floor += [(x, bottom, x + 3, top), (x + 1.05, min(bottom, 0), x + 1.95, max(top, 1))]
         count, assigned = 1 if number == 2 else 2, "main" if column < 4 else "side"
         crowds.append(crowd(f"{assigned} {number + 1}", (x, bottom, x + 3, top), count, assigned))
-    run = trial.run(plan(floor, {"main": (9.3, 6.5, 10.5, 7.5), "side": (21, 0, 22, 1)}, *crowds), 0.2)
-    last = run.trajectory.groupby("id")[["x", "y"]].last()
-    used = np.select([last["y"] > 6.1, last["x"] > 20], ["main", "side"], "none")
+    exits = {"main": (9.3, 6.5, 10.5, 7.5), "side": (21, 0, 22, 1)}
+    run = trial.run(plan(floor, exits, *crowds), 0.2)
+    last = shapely.points(run.trajectory.groupby("id")[["x", "y"]].last().to_numpy())
+    used = np.select([shapely.box(*area).distance(last) < 1.5 for area in exits.values()], [*exits], "none")
     yield Reading("obeying", (run.people["crowd"].str.split().str[0] == used).sum(), unfinished(run))
 
 
