@@ -8,68 +8,67 @@ floors:
   street:
     z: 0
     walkable:
-      - POLYGON ((-34 0, -4 0, -4 30, -34 30, -34 0))         # the forecourt
-      - POLYGON ((-34 0, -34 30, -40 30, -40 0, -34 0))       # the near pavement
-      - POLYGON ((-50 10, -40 10, -40 20, -50 20, -50 10))    # the way over the road
-      - POLYGON ((-56 0, -50 0, -50 30, -56 30, -56 0))       # the far pavement
+      - POLYGON ((0 0, 6 0, 6 30, 0 30, 0 0))             # the far pavement
+      - POLYGON ((6 10, 16 10, 16 20, 6 20, 6 10))        # the way over the road
+      - POLYGON ((16 0, 50 0, 50 30, 16 30, 16 0))        # the forecourt
     exits:
-      high_street: POLYGON ((-56 29, -50 29, -50 30, -56 30, -56 29))
-      park: POLYGON ((-40 0, -33 0, -33 1, -40 1, -40 0))
+      high_street: POLYGON ((0 29, 6 29, 6 30, 0 30, 0 29))
+      park: POLYGON ((16 29, 24 29, 24 30, 16 30, 16 29))
     crossings:
       road:
-        area: POLYGON ((-50 10, -40 10, -40 20, -50 20, -50 10))
+        area: POLYGON ((6 10, 16 10, 16 20, 6 20, 6 10))
         cycle: {open: 30, shut: 30}
     pickups:
       bus:
-        area: POLYGON ((-34 25, -18 25, -18 30, -34 30, -34 25))
-        every: 150
+        area: POLYGON ((30 25, 48 25, 48 30, 30 30, 30 25))
+        every: 120
         capacity: 60
 
   concourse:
     z: -5
-    walkable: POLYGON ((-10 0, 62 0, 62 30, -10 30, -10 0))
-    obstacles:
-      - POLYGON ((-2 0, -1.7 0, -1.7 5, -2 5, -2 0))          # the walls of the shops
-      - POLYGON ((8 0, 8.3 0, 8.3 5, 8 5, 8 0))
-      - POLYGON ((-2 25, -1.7 25, -1.7 30, -2 30, -2 25))
-      - POLYGON ((8 25, 8.3 25, 8.3 30, 8 30, 8 25))
+    walkable: POLYGON ((47 0, 95 0, 95 30, 47 30, 47 0))
+    obstacles:                                            # the walls of the shops
+      - POLYGON ((53 0, 53.3 0, 53.3 4, 53 4, 53 0))
+      - POLYGON ((63.7 0, 64 0, 64 4, 63.7 4, 63.7 0))
+      - POLYGON ((53 26, 53.3 26, 53.3 30, 53 30, 53 26))
+      - POLYGON ((63.7 26, 64 26, 64 30, 63.7 30, 63.7 26))
     attractors:
       bakery:
-        area: POLYGON ((-1.7 0, 8 0, 8 4, -1.7 4, -1.7 0))
+        area: POLYGON ((53.3 0, 63.7 0, 63.7 4, 53.3 4, 53.3 0))
         dwell: {mean: 40, sd: 12}
         share: 0.2
       bookshop:
-        area: POLYGON ((-1.7 26, 8 26, 8 30, -1.7 30, -1.7 26))
-        dwell: {min: 30, max: 120}
+        area: POLYGON ((53.3 26, 63.7 26, 63.7 30, 53.3 30, 53.3 26))
+        dwell: {min: 30, max: 90}
         capture: true
         share: 0.4
     seats:
       benches:
-        positions: [[10, 29.4], [10.7, 29.4], [11.4, 29.4], [12.1, 29.4], [13.5, 29.4], [14.2, 29.4],
-                    [14.9, 29.4], [15.6, 29.4]]
-        dwell: {min: 30, max: 90}
+        positions: [[66, 0.6], [66.7, 0.6], [67.4, 0.6], [68.1, 0.6],
+                    [70, 0.6], [70.7, 0.6], [71.4, 0.6], [72.1, 0.6]]
+        dwell: {min: 30, max: 60}
         share: 0.25
     gates:
       fare_gates:
-        line: LINESTRING (22 0, 22 30)
-        inside: [30, 15]
+        line: LINESTRING (78 0, 78 30)
+        inside: [85, 15]
         inward: 6
         outward: 8
 
   platform:
-    z: -11
-    walkable: POLYGON ((10 6, 120 6, 120 24, 10 24, 10 6))
+    z: -10
+    walkable: POLYGON ((104 6, 184 6, 184 24, 104 24, 104 6))
     trains:
       eastbound:
-        area: POLYGON ((54 6, 118 6, 118 11.5, 54 11.5, 54 6))
-        doors: [[56, 6], [64, 6], [72, 6], [80, 6], [88, 6], [96, 6], [104, 6], [112, 6]]
+        area: POLYGON ((112 6, 182 6, 182 11, 112 11, 112 6))
+        doors: [[116, 6], [125, 6], [134, 6], [143, 6], [152, 6], [161, 6], [170, 6], [179, 6]]
         first: 30
         every: 120
         dwell: 40
         capacity: 150
       westbound:
-        area: POLYGON ((54 18.5, 118 18.5, 118 24, 54 24, 54 18.5))
-        doors: [[56, 24], [64, 24], [72, 24], [80, 24], [88, 24], [96, 24], [104, 24], [112, 24]]
+        area: POLYGON ((112 19, 182 19, 182 24, 112 24, 112 19))
+        doors: [[116, 24], [125, 24], [134, 24], [143, 24], [152, 24], [161, 24], [170, 24], [179, 24]]
         first: 90
         every: 120
         dwell: 40
@@ -77,50 +76,50 @@ floors:
 
 stairs:
   entrance_stair:
-    bottom: {floor: concourse, at: [-10, 15]}
-    top: {floor: street, at: [-18.7, 15]}
+    top: {floor: street, at: [38, 15]}
+    bottom: {floor: concourse, at: [47, 15]}
     width: 4
   platform_stair:
-    bottom: {floor: platform, at: [50.4, 15]}
-    top: {floor: concourse, at: [40, 15]}
+    top: {floor: concourse, at: [95, 15]}
+    bottom: {floor: platform, at: [104, 15]}
     width: 4
 
 escalators:
   entrance_down:
-    bottom: {floor: concourse, at: [-10, 11]}
-    top: {floor: street, at: [-18.7, 11]}
+    top: {floor: street, at: [38, 11]}
+    bottom: {floor: concourse, at: [47, 11]}
     direction: down
   entrance_up:
-    bottom: {floor: concourse, at: [-10, 19]}
-    top: {floor: street, at: [-18.7, 19]}
+    top: {floor: street, at: [38, 19]}
+    bottom: {floor: concourse, at: [47, 19]}
     direction: up
   platform_down:
-    bottom: {floor: platform, at: [50.4, 11]}
-    top: {floor: concourse, at: [40, 11]}
+    top: {floor: concourse, at: [95, 11]}
+    bottom: {floor: platform, at: [104, 11]}
     direction: down
   platform_up:
-    bottom: {floor: platform, at: [50.4, 19]}
-    top: {floor: concourse, at: [40, 19]}
+    top: {floor: concourse, at: [95, 19]}
+    bottom: {floor: platform, at: [104, 19]}
     direction: up
 
 crowds:
   - name: to_the_east
     floor: street
-    area: POLYGON ((-56 0, -50 0, -50 2, -56 2, -56 0))
+    area: POLYGON ((0 0, 6 0, 6 2, 0 2, 0 0))
     rate: 0.8
     end: 900
     route: [bakery, eastbound]
   - name: to_the_west
     floor: street
-    area: POLYGON ((-30 0, -22 0, -22 2, -30 2, -30 0))
+    area: POLYGON ((26 0, 34 0, 34 2, 26 2, 26 0))
     rate: 0.7
     end: 900
     route: [westbound]
   - name: families
     floor: street
-    area: POLYGON ((-40 28, -35 28, -35 30, -40 30, -40 28))
+    area: POLYGON ((16 0, 22 0, 22 2, 16 2, 16 0))
     rate: 0.2
-    end: 900
+    end: 800
     group_size: {min: 2, max: 4}
     desired_speed: {mean: 1.1, sd: 0.15}
     route: [bookshop, benches, westbound]

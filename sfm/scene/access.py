@@ -115,6 +115,8 @@ def _refusal(
         problem, at = f"there is no room for a body in it at {{}}: {body}", target
     elif cramped := _cramped_link(plan, rooms_for(journey.radius), room_at(journey.radius)):
         problem, at = f"there is no room to step on at {{}}: {body}", cramped
+    elif not len(widths):
+        problem, at = f"no way from {{}} is wide enough: {body}", start
     else:
         # The culprit is the narrowest gap whose closing, with all narrower ones, cuts the last way.
         cut = bisect.bisect_left(widths, True, key=lambda w: not room_at(w / 2).intersects(target))

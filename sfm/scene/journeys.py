@@ -39,12 +39,13 @@ class Journeys:
         """By the nearest place of each stop."""
         legs = [np.array([[x, y]])]
         for stop in self._scene.crowds[crowd].route:
-            links, place = self._way(stop, *legs[-1][-1].tolist(), float(radius))
+            links, place = self._way(stop, float(x), float(y), float(radius))
             for link in self._links[links]:
-                legs.append(track(self._routes, link["place"], *legs[-1][-1], radius)[1:])
-                legs.append(np.array([[link["exit_x"], link["exit_y"]]]))
-            if len(last := track(self._routes, place, *legs[-1][-1], radius)[1:]):
-                legs.append(last)
+                legs.append(track(self._routes, link["place"], x, y, radius)[1:])
+                x, y = link["exit_x"], link["exit_y"]
+                legs.append(np.array([[x, y]]))
+            legs.append(track(self._routes, place, x, y, radius)[1:])
+            x, y = np.concatenate(legs)[-1]
         return np.concatenate(legs)
 
     def length(self, points: Floats) -> float:

@@ -10,7 +10,7 @@ from sfm.errors import InputError
 from sfm.scene.facilities import ESCALATOR, GATE, STAIR
 from sfm.scene.footprints import PARAPET, rectangle, stair_ends_on, stretch
 from sfm.scene.inventory import Inventory
-from sfm.scene.outlines import joined, plain, read_shapes
+from sfm.scene.outlines import joined, plain, polygons, read_shapes
 from sfm.scene.storeys import Storey
 from sfm.spec.elements import GateLine
 from sfm.spec.floors import Escalator, Mouth, Stair
@@ -116,14 +116,19 @@ def carved(storey: Storey, inventory: Inventory, solids: list[shapely.Geometry])
         if one > other and (shared := areas[one].intersection(areas[other])).area > _TOUCHING:
             keys = [inventory.key_of(own["element"][row]) for row in (one, other)]
             raise storey.fault(keys[0], f"overlaps {keys[1]} at {{}}", shared)
-    solids = [*solids, *areas[own["kind"] == ESCALATOR]]
+    flights = areas[own["kind"] == STAIR]
+    # A bar or a zone's wall stops at a stair, or it would block one of the stair's copies only.
+    solids = [
+        polygons(solid.difference(shapely.union_all(flights))) if len(flights) else solid for solid in solids
+    ]
+    solids += list(areas[own["kind"] == ESCALATOR])
     for stair, near, out in stair_ends_on(storey.index, passages):
         shell = stretch(stair, near, stair["length"] - near - out * PARAPET, storey.shift, PARAPET)
         opening = stretch(stair, near + out, stair["length"] - near, storey.shift)
         solids.append(shell.difference(opening))
     if not solids:
         return storey.walkable
-    return plain(joined([storey.walkable, *areas[own["kind"] == STAIR]], solids))
+    return plain(joined([storey.walkable, *flights], solids))
 
 
 def _length(vector: np.ndarray) -> float:

@@ -94,6 +94,12 @@ def test_gates_stand_about_the_middle_of_one_bar():
     assert floor_outlines(scene)[""].area == pytest.approx(240 - 1.5 * (12 - 5 * 0.6))
 
 
+def test_a_bar_of_gates_stops_at_a_stair():
+    gates = GATES | {"line": "LINESTRING (11 0, 11 12)", "inward": 1, "outward": 1}
+    scene = built(two_floors({"floors.upper.gates.fare": gates}))
+    assert walkable_at(scene, 1, 11, 3) and not walkable_at(scene, 1, 11, 1)
+
+
 def test_a_journey_crosses_floors_and_gates():
     gates = GATES | {"line": "LINESTRING (4 0, 4 12)"}
     start = {"name": "one", "floor": "upper", "positions": [[17, 3]], "route": "street"}
