@@ -19,6 +19,7 @@ rule compare_with_peers:
         "results/logs/peers.log",
     resources:
         machine=WHOLE_MACHINE,
+        runtime=60,  # minutes on a cluster
     params:
         **call(
             "compare_with_peers",

@@ -1,0 +1,57 @@
+# On a cluster, every rule that calls a job gets memory, time and a group. Include this after all rules.
+
+import os
+
+from snakemake.iocontainers import Wildcards
+from snakemake.resources import Resources
+
+from sfm.spec.job import Job
+from sfm.spec.study.needs import is_small, needs
+
+GROUP_SIZE = 20
+
+
+# Which cells exist depends on the number of cores, so they are gathered where they were counted.
+localrules:
+    scaling_tables,
+
+
+def prepare_for_cluster(step):
+    own = step.ruleinfo.resources[1]
+    chosen = workflow.resource_settings._parsed_overwrite_resources.get(step.name, {})
+
+    @cache
+    def work(*values):
+        request = json.loads(step.params.request(Wildcards(fromdict=dict(values))))
+        return [Job(**fields) for fields in request["jobs"]], 1 + request["spec"].get("repeats", 0)
+
+    def estimate(wildcards, input=()):
+        sizes = {name: os.path.getsize(name) for name in map(str, input) if os.path.isfile(name)}
+        return needs(*work(*wildcards.items()), sizes)
+
+    estimated = {
+        "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb * 2 ** (attempt - 1),
+        "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).minutes * 2 ** (attempt - 1),
+    }
+    if own["machine"] == WHOLE_MACHINE:
+        estimated["slurm_extra"] = "--exclusive"
+    # The jobs of a group take turns, so that it needs the cores and memory of one.
+    step.resources.update(Resources.from_mapping(estimated | own | {"machine": WHOLE_MACHINE}))
+    step.resources.update(chosen)
+
+    def group(wildcards):
+        # Set here, because Snakemake replaces these settings after it has read the rules.
+        grouping = workflow.group_settings
+        grouping.group_components = {step.name: GROUP_SIZE, **grouping.group_components}
+        return step.name if is_small(estimate(wildcards)) else None
+
+    # A rule without wildcards has one job, and one that states its own time is not known to be small.
+    if step.has_wildcards() and step.group is None and "runtime" not in own:
+        step.group = group
+
+
+# A cluster profile says that each submission has a `machine` of its own.
+if workflow.resource_scopes.is_local("machine"):
+    for calling in workflow.rules:
+        if calling.shellcmd == COMMAND:
+            prepare_for_cluster(calling)
