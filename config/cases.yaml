@@ -12,6 +12,10 @@ weidmann:
       because: >-
         No bodies slow a dense crowd, and each other's strides throw people from side to side, so their
         speed in any direction even rises with density.
+    - &brisk
+      of: laboratory
+      when: high
+      because: The preset is fitted to laboratory crowds, which are faster than design values.
 one_way:
   title: Measured corridor, one-way
   causes:
@@ -35,6 +39,7 @@ doors:
         All strides point at the opening, so the crowd's repulsion converges there and keeps the front out
         of it (door_crowd, door_strides). Where the opening is narrow, its jambs also stop slow walkers.
     - {of: helbing, when: low, because: *pushed_aside}
+    - *brisk
 bottleneck:
   title: Measured bottleneck
   causes:
@@ -214,7 +219,7 @@ imo4:
   credit: IMO MSC.1/Circ.1533
   quantities:
     flow: {label: flow, unit: people/s, max: 1.33, tolerance_of: IMO}
-  causes: [*strides]
+  causes: [*strides, *brisk]
 
 imo8:
   title: "IMO 8: counterflow"
