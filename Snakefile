@@ -9,9 +9,15 @@ include: "workflow/rules/scenarios.smk"
 include: "workflow/rules/designs.smk"
 include: "workflow/rules/validation.smk"
 include: "workflow/rules/peers.smk"
+include: "workflow/rules/calibrate.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/archive.smk"
 
 
 rule all:
     default_target: True
     input:
-        [getattr(rules, study).input for study in CONFIG.studies],
+        WHOLE_STUDY,
+
+
+include: "workflow/rules/cluster.smk"

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sfm.cli import analyse, animate, check, export, plot, run
+from sfm.cli import analyse, animate, archive, check, export, init, plot, run
 from sfm.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app.command()(plot.plot)
 app.command()(analyse.analyse)
 app.command()(animate.animate)
 app.command()(export.export)
+app.command()(init.init)
+app.command()(archive.archive)
+app.command()(archive.verify)
 
 
 def main() -> None:

@@ -28,12 +28,13 @@ from sfm.spec.base import (
 from sfm.spec.coherence import check_station
 from sfm.spec.crowds import GEOMETRY_SUFFIXES, Crowd
 from sfm.spec.documents import read_document, with_overrides
-from sfm.spec.presets import PresetName, is_preset_file, read_preset
 from sfm.spec.elements import Train
 from sfm.spec.floors import MAX_FLOORS, Escalator, Flight, FloorLayout, Layout, Measure, Stair
 from sfm.spec.names import required
+from sfm.spec.presets import PresetName, is_preset_file, read_preset
+from sfm.spec.project import PROJECT
 
-SHIPPED = Path(__file__).parents[2] / "config" / "scenarios"
+SHIPPED = PROJECT / "config" / "scenarios"
 
 Parameters = helbing.HelbingParameters | station.StationParameters
 _MODELS: dict[str, tuple[type[Parameters], dict[str, dict[str, Any]]]] = {

@@ -122,9 +122,14 @@ def test_a_second_run_does_nothing(project):
 
 def test_editing_a_plot_reruns_only_figures(project):
     append(project / "sfm/figures/crowd.py", "# edited\n")
-    assert rules_of(planned(project)) == {"crowd_figures": 1}
+    assert rules_of(planned(project)) == {"crowd_figures": 1, "report": 1}
     append(project / "sfm/figures/style.py", "# edited\n")
-    assert set(rules_of(planned(project))) == {"crowd_figures", "scaling_figures", "scenario_figure"}
+    assert set(rules_of(planned(project))) == {
+        "crowd_figures",
+        "scaling_figures",
+        "scenario_figure",
+        "report",
+    }
 
 
 def test_editing_a_statistic_reruns_no_simulation(project):
@@ -186,6 +191,7 @@ def test_removing_a_grid_value_renews_the_tables(project):
     assert rules_of(planned(project, "--config", "crowd={seeds: [0]}")) == {
         "crowd_tables": 1,
         "crowd_figures": 1,
+        "report": 1,
     }
 
 

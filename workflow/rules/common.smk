@@ -1,6 +1,7 @@
 # The checked config, and the one way in which a rule calls a job of sfm.jobs.
 
 import json
+import os
 import shlex
 import sys
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 import sfm
 from sfm.digest import source_digest
 from sfm.errors import InputError
-from sfm.spec.study.config import DEFAULTS, load_config
+from sfm.spec.study.launch import Launch
 from sfm.spec.study.scenarios import SCENARIO_NAME
 from sfm.spec.study.walkway import CELL_NAME, Cell
 
@@ -24,11 +25,15 @@ def refusing_bad_input():
         sys.exit(2)
 
 
+LAUNCH = Launch(
+    os.path.relpath(workflow.main_snakefile),
+    [os.path.relpath(file) for file in workflow.config_settings.configfiles],
+    workflow.config_settings.config_args,
+)
+
 # The files are read again because Snakemake's own loader takes 1e5 for text and lets duplicate keys pass.
 with refusing_bad_input():
-    CONFIG = load_config(
-        [DEFAULTS, *workflow.config_settings.configfiles], workflow.config_settings.config_args
-    )
+    CONFIG = LAUNCH.config()
 
 # A timing rule takes the whole machine and EVERY other rule takes 1, so timings run alone under any -j.
 WHOLE_MACHINE = 100
@@ -72,7 +77,9 @@ def call(name, spec=None, simulates=None, drivers=()):
                 "jobs": [dict(job) | {"scenario": job.scenario.resolved()} for job in jobs],
                 "source_digest": digest(program, *drivers, *(job.implementation.driver for job in jobs)),
             }
-        )
+        ).replace(
+            "<", "\\u003c"
+        )  # `snakemake --report` puts params into a script as they are
 
     return {"program": program, "request": request}
 
@@ -93,4 +100,5 @@ def run_files(folder):
     return files(folder, "trajectory.parquet", "people.parquet", "summary.json")
 
 
+include: "planning.smk"
 include: "recovery.smk"

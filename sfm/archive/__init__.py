@@ -1,0 +1,1 @@
+"""Results packed into one file, and checked there."""

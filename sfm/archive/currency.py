@@ -1,0 +1,44 @@
+"""Whether results are finished and current, judged from the files alone."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sfm.archive.plan import PlannedJob
+from sfm.archive.simulations import RUN_FILES, recorded_job
+from sfm.errors import InputError
+from sfm.jobs.receipt import objection
+from sfm.tables.store import read_footer, read_json
+
+
+def fault_of_job(job: PlannedJob) -> str | None:
+    """Why the job's outputs are not those that it would write now."""
+    return _missing(job.outputs) or objection(job.request, job.inputs, job.outputs)
+
+
+def fault_of_run(folder: Path) -> str | None:
+    """The same for a folder that `sfm run` wrote, which has footers but no receipt."""
+    if missing := _missing(folder / name for name in RUN_FILES):
+        return missing
+    try:
+        read_json(folder / "summary.json")
+        facts = read_footer(folder / "trajectory.parquet")
+        if "scenario" not in facts or facts != read_footer(folder / "people.parquet"):
+            return f"{folder}: its files are not of one run of sfm"
+        job = recorded_job(facts, str(folder))
+    except InputError as error:
+        return str(error)
+    if job.source_digest() != facts["source_digest"]:
+        return f"{folder}: made from other source"
+    for file in job.scenario.geometry_files:
+        if not is_as_read(Path(file), folder):
+            return f"{folder}: {file} has changed since, or gone"
+    return None
+
+
+def is_as_read(file: Path, run: Path) -> bool:
+    """A footer has the names of the files that a run read, but no checksums; so their times must tell."""
+    return file.is_file() and file.stat().st_mtime <= (run / "summary.json").stat().st_mtime
+
+
+def _missing(files: Iterable[Path]) -> str | None:
+    return next((f"{file}: is missing" for file in files if not file.is_file()), None)

@@ -1,0 +1,1 @@
+"""The study as one page, and its tables for a written report."""
