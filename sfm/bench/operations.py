@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from sfm.compiler import exact
-from sfm.physics.helbing import ellipse, law_of, push
+from sfm.physics.helbing import falloff, foci, gradient, law_of
 from sfm.spec.helbing import HelbingParameters
 
 _ARITHMETIC = ("add", "subtract", "multiply", "divide", "sqrt")
@@ -42,7 +42,7 @@ def count_operations(formula: Callable[[Any], Any]) -> Counter[str]:
 def pair_operations() -> Counter[str]:
     """Those of the pair force in float64."""
     law = law_of(HelbingParameters()).people
-    return count_operations(lambda x: push(ellipse(x, x, x, x), x, x, law, exact.halved))
+    return count_operations(lambda x: falloff(gradient(foci(x, x, x, x), x, x, x, x, law), law, exact.halved))
 
 
 def flops_per_pair(precision: str) -> int:

@@ -105,13 +105,9 @@ def halved(x: Real, rate: float) -> Real:
     x = minimum(x, most / rate)
     rounded = fma(x, -rate, _constant(x, 0))
     rest = fma(x, -rate, _constant(x, 0) - rounded)
-    # Odd and even powers apart: two chains of half the length keep the vector unit busier.
-    square, odd, even = rest * rest, _constant(x, 1), _constant(x, 2)
-    for index in range(3, constants - 1, 2):
-        odd, even = fma(odd, square, _constant(x, index)), fma(even, square, _constant(x, index + 1))
-    value = fma(odd, rest, even)
-    if constants % 2 == 0:
-        value = fma(value, rest, _constant(x, constants - 1))
+    value = _constant(x, 1)
+    for index in range(2, constants):
+        value = fma(value, rest, _constant(x, index))
     return _doubled(value, rounded)
 
 

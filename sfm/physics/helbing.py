@@ -8,6 +8,8 @@ from sfm.compiler.exact import LOG2_E, Real, copysign, exp, fma, halved, length,
 from sfm.compiler.jit import inlined
 from sfm.spec.helbing import HelbingParameters
 
+Halved = Callable[[Real, float], Real]  # 2^(−x · rate), ours or a library's
+
 
 class View(NamedTuple):
     """A cone of half-angle below 90°: the field of view or, where that is wider, the blind cone behind."""
@@ -37,7 +39,7 @@ class Law(NamedTuple):
 
 def law_of(given: HelbingParameters) -> Law:
     sine, cosine = sin_cos(given.view_angle * (math.pi / 180))
-    slope = math.copysign(abs(sine) / max(abs(cosine), 1e-12), cosine)
+    slope = math.copysign(max(abs(sine), 1e-12) / max(abs(cosine), 1e-12), cosine)
     unseen = 1.0 if given.view_angle == 180 else given.unseen_weight
     view = View(slope, 1.0, unseen) if cosine >= 0 else View(slope, unseen, 1.0)
     people = Repulsion(given.person_strength, given.person_range, view)
@@ -75,8 +77,10 @@ def weighted(size: float, ex: Real, ey: Real, fx: Real, fy: Real, view: View) ->
 
 
 @inlined
-def ellipse(rx: Real, ry: Real, sx: Real, sy: Real) -> tuple[Real, Real, Real, Real]:
-    """2b, and ∇b as a vector u and a divisor: ∇b = u / (4 · divisor). r = r_α − r_β, and s is β's stride.
+def pair_force(
+    rx: Real, ry: Real, sx: Real, sy: Real, ex: Real, ey: Real, law: Repulsion, halved: Halved
+) -> tuple[Real, Real]:
+    """w (V⁰/σ) exp(−b/σ) ∇b: β's force on α, for r = r_α − r_β, β's stride s and α's direction e.
 
     With d = r − s, q = r·d, k = r × s and p = |r||d| = √(q² + k²), the ellipse through α has 2b² = p + q, and
     the hyperbola with the same foci has 2c² = p − q, so 2bc = |k|. Differentiating gives
@@ -85,29 +89,41 @@ def ellipse(rx: Real, ry: Real, sx: Real, sy: Real) -> tuple[Real, Real, Real, R
 
     With t = p + |k| = (b + c)², b = (t + q) / 2√t and c = (t − q) / 2√t. No root is taken of a difference, so
     no digit is lost, not even on the segment between the foci, where b = 0. There k = +0 sends α to β's
-    right. At a focus, such as α's own place, u is zero.
+    right. At a focus, such as α's own place, the force is zero.
+
+    It comes in three parts, so that a vector loop can overlap them.
     """
-    dx, dy = rx - sx, ry - sy
-    q = fma(rx, dx, ry * dy)
-    k = rx * sy - ry * sx  # not fused: it must be exactly zero on the segment
-    p = length(q, k)
-    t = p + abs(k)
-    b, c = t + q, copysign(t - q, k)  # both times 2√t
-    root = sqrt(t)
-    return b / root, fma(b, rx + dx, c * sy), fma(-c, sx, b * (ry + dy)), fma(p, root, 1e-30)
+    size, ux, uy = falloff(gradient(foci(rx, ry, sx, sy), sx, sy, ex, ey, law), law, halved)
+    return size * ux, size * uy
 
 
 @inlined
-def push(
-    shape: tuple[Real, Real, Real, Real],
-    ex: Real,
-    ey: Real,
-    law: Repulsion,
-    halved: Callable[[Real, float], Real],
-) -> tuple[Real, Real, Real]:
-    """w (V⁰/σ) exp(−b/σ) ∇b for an `ellipse`, as a factor and a vector. `halved(x, rate)` is 2^(−x · rate)."""
-    twice_b, ux, uy, divisor = shape
-    size = weighted(law.strength / (4 * law.decay), ex, ey, ux, uy, law.cone) / divisor
+def foci(rx: Real, ry: Real, sx: Real, sy: Real) -> tuple[Real, ...]:
+    """p, q, k and r + d."""
+    dx, dy = rx - sx, ry - sy
+    q = fma(rx, dx, ry * dy)
+    k = rx * sy - ry * sx  # not fused: it must be exactly zero on the segment
+    return length(q, k), q, k, rx + dx, ry + dy
+
+
+@inlined
+def gradient(
+    focal: tuple[Real, ...], sx: Real, sy: Real, ex: Real, ey: Real, law: Repulsion
+) -> tuple[Real, ...]:
+    """2b, and w (V⁰/σ) ∇b as a factor and a vector."""
+    p, q, k, mx, my = focal
+    t = p + abs(k)
+    b, c = t + q, copysign(t - q, k)  # both times 2√t
+    root = sqrt(t)
+    ux, uy = fma(b, mx, c * sy), fma(-c, sx, b * my)
+    twice_b, divisor = b / root, fma(p, root, 1e-30)
+    return twice_b, weighted(law.strength / (4 * law.decay), ex, ey, ux, uy, law.cone) / divisor, ux, uy
+
+
+@inlined
+def falloff(slope: tuple[Real, ...], law: Repulsion, halved: Halved) -> tuple[Real, Real, Real]:
+    """The force as a factor and a vector."""
+    twice_b, size, ux, uy = slope
     return halved(twice_b, LOG2_E / (2 * law.decay)) * size, ux, uy
 
 

@@ -8,7 +8,7 @@ from sfm.compiler.team import Team, meet, share
 from sfm.engine.cells import nearest_image
 from sfm.engine.helbing.setup import machinery, set_source
 from sfm.engine.world import Machinery, Needs, World
-from sfm.physics.helbing import ellipse, push
+from sfm.physics.helbing import pair_force
 
 _LN_2 = math.log(2)
 
@@ -31,9 +31,9 @@ def pair_forces(world: World, team: Team) -> None:
                     nearest_image(person.x - sources[0, other], world.period),
                     person.y - sources[1, other],
                 )
-                shape = ellipse(rx, ry, sources[2, other], sources[3, other])
-                size, ux, uy = push(shape, person.ex, person.ey, world.law.people, _library_halved)
-                fx, fy = fx + size * ux, fy + size * uy
+                sx, sy = sources[2, other], sources[3, other]
+                force = pair_force(rx, ry, sx, sy, person.ex, person.ey, world.law.people, _library_halved)
+                fx, fy = fx + force[0], fy + force[1]
         person.fx, person.fy = fx, fy
         world.tallies[team.member].pairs += count - 1
 

@@ -6,7 +6,7 @@ from sfm.compiler.exact import Real
 from sfm.engine.cells import nearest_image
 from sfm.engine.helbing.setup import machinery
 from sfm.engine.world import Machinery, Needs, World
-from sfm.physics.helbing import ellipse, push, stride
+from sfm.physics.helbing import pair_force, stride
 
 _PAIRS_PER_BLOCK = 16_000  # the temporaries then fit the second-level cache
 
@@ -23,10 +23,12 @@ def pair_forces(world: World) -> None:
     rows = max(_PAIRS_PER_BLOCK // max(count, 1), 1)
     for first in range(0, count, rows):
         block = slice(first, first + rows)
+        rx, ry = nearest_image(x[block, None] - x, world.period), y[block, None] - y
         with np.errstate(invalid="ignore"):  # b is 0/0 for a person and themselves, whose force is zero
-            shape = ellipse(nearest_image(x[block, None] - x, world.period), y[block, None] - y, sx, sy)
-        size, ux, uy = push(shape, ex[block, None], ey[block, None], world.law.people, _library_halved)
-        people["fx"][block], people["fy"][block] = (size * ux).sum(axis=1), (size * uy).sum(axis=1)
+            fx, fy = pair_force(
+                rx, ry, sx, sy, ex[block, None], ey[block, None], world.law.people, _library_halved
+            )
+        people["fx"][block], people["fy"][block] = fx.sum(axis=1), fy.sum(axis=1)
     world.tallies["pairs"][0] += count * (count - 1)
 
 

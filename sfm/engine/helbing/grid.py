@@ -3,15 +3,13 @@
 A source acts within an ellipse about the middle of its stride, so sources are sorted by that middle.
 """
 
-from typing import Any
-
-from sfm.compiler.exact import Real, sqrt
-from sfm.compiler.jit import inlined
-from sfm.compiler.team import Team, claim, meet, share
+from sfm.compiler.exact import sqrt
+from sfm.compiler.jit import inlined, uint
+from sfm.compiler.team import Team, meet, share
 from sfm.engine.arrangement import arrange_people
 from sfm.engine.cells import rows_between, runs_between, sort_points, wrapped
 from sfm.engine.helbing.setup import MAX_RUNS, machinery, set_source, stride_of
-from sfm.engine.helbing.vector import BLOCK, doubles, group_end, singles, sum_forces
+from sfm.engine.helbing.vector import doubles, singles, sum_forces
 from sfm.engine.world import Machinery, Needs, World
 
 _GROUP_SIZE = 0.5  # m; people this close share one search
@@ -91,32 +89,23 @@ def _search_axes(world: World, team: Team) -> tuple[float, float]:
 
 
 def pair_forces64(world: World, team: Team) -> None:
-    _pair_forces(world, team, doubles(), world.work.batch64[team.member])
+    batch = world.work.batch64[team.member]
+    sum_forces(world, team, doubles(), batch, _GROUP_SIZE, _list_runs, _search_axes(world, team))
 
 
 def pair_forces32(world: World, team: Team) -> None:
-    _pair_forces(world, team, singles(), world.work.batch32[team.member])
+    batch = world.work.batch32[team.member]
+    sum_forces(world, team, singles(), batch, _GROUP_SIZE, _list_runs, _search_axes(world, team))
 
 
 @inlined
-def _pair_forces(world: World, team: Team, zero: Real, batch: Any) -> None:
-    count = world.clock[0].inside
-    axis_x, axis_y = _search_axes(world, team)
-    first, end = claim(team, count, BLOCK)
-    while first < end:
-        last = group_end(world, first, end, _GROUP_SIZE, _GROUP_SIZE)
-        runs = _list_runs(world, team, first, last, axis_x, axis_y)
-        sum_forces(world, team, zero, batch, first, last, runs)
-        first, end = (last, end) if last < end else claim(team, count, BLOCK)
-
-
-@inlined
-def _list_runs(world: World, team: Team, first: int, end: int, axis_x: float, axis_y: float) -> int:
+def _list_runs(world: World, team: Team, first: int, end: int, axes: tuple[float, float]) -> int:
     """Write the runs of sources whose middle lies within the search ellipse of anyone in [first, end)."""
     layout, bounds, people = world.cells.layout[0], world.work.runs[team.member], world.people
-    left = right = people[first].x
-    bottom = top = people[first].y
-    for slot in range(first + 1, end):
+    axis_x, axis_y = axes
+    left = right = people[uint(first)].x
+    bottom = top = people[uint(first)].y
+    for slot in range(uint(first + 1), uint(end)):
         left, right = min(left, people[slot].x), max(right, people[slot].x)
         bottom, top = min(bottom, people[slot].y), max(top, people[slot].y)
     height, written = 1 / layout.rows_per_metre, 0
@@ -125,8 +114,9 @@ def _list_runs(world: World, team: Team, first: int, end: int, axis_x: float, ax
         away = max(floor - top, bottom - floor - height, 0.0)
         chord = axis_x / axis_y * sqrt(max(axis_y * axis_y - away * away, 0.0))
         start, stop, seam_start, seam_stop = runs_between(world.cells, row, left - chord, right + chord)
-        bounds[written], bounds[written + 1] = start, stop
+        bounds[uint(written)], bounds[uint(written + 1)] = start, stop
         written += 2 * (start < stop)
-        bounds[written], bounds[written + 1] = seam_start, seam_stop
-        written += 2 * (seam_start < seam_stop)
+        if seam_start < seam_stop:
+            bounds[uint(written)], bounds[uint(written + 1)] = seam_start, seam_stop
+            written += 2
     return written // 2

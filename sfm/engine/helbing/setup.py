@@ -20,10 +20,17 @@ FIELDS = [
     ("fy", "f8"),
 ]
 
+BLOCK = 32  # people that a thread takes at once; groups and batches end there, whatever the number of threads
 BATCH = 512  # sources held at once; with four numbers each they stay in the first-level cache
 PADDING = 32  # items that a vector may read or write past the last
+ROW = BATCH + PADDING
 MAX_RUNS = 64
 _ROUNDING = 1e-17  # m/s²; a force that changes no digit of the result
+
+# The force on the person in `slot`, who is at (x, y) among the sources [start, end) of a batch.
+TASK = np.dtype(
+    [(name, "i8") for name in ("slot", "start", "end")] + [(name, "f8") for name in ("x", "y", "ex", "ey")]
+)
 
 
 class Work(NamedTuple):
@@ -33,6 +40,7 @@ class Work(NamedTuple):
     batch64: NDArray[np.float64]  # per thread, four rows
     batch32: NDArray[np.float32]
     runs: NDArray[np.int64]  # per thread, the bounds of runs of sources
+    tasks: NDArray[np.void]  # per thread
     half_strides: NDArray[np.float64]  # per thread, see `grid._bound_strides`
     reach: float  # the b beyond which a pair is left out or, for all pairs, beyond which it changes no digit
     half_stride: float  # the longest that can occur
@@ -52,15 +60,16 @@ def machinery(
     longest = top_speed * given.look_ahead
     work = Work(
         sources=np.zeros((4, needs.people + PADDING)),
-        batch64=np.zeros((needs.threads, 4, BATCH + PADDING)),
-        batch32=np.zeros((needs.threads, 4, BATCH + PADDING), np.float32),
-        runs=np.zeros((needs.threads, 2 * MAX_RUNS), np.int64),
+        batch64=np.zeros((needs.threads, 4 * ROW)),
+        batch32=np.zeros((needs.threads, 4 * ROW), np.float32),
+        runs=np.zeros((needs.threads, 2 * MAX_RUNS + 16), np.int64),
+        tasks=np.zeros((needs.threads, BLOCK + 8), TASK),
         half_strides=np.zeros((needs.threads, 16)),
         reach=reach(law.people, tolerance, longest),
         half_stride=longest / 2,
     )
     wall_reach = max(reach(law.walls, tolerance), 1.01 * top_speed * given.dt)
-    return Machinery(FIELDS, law, work, wall_reach, {}, [*stages, move], in_python)
+    return Machinery(FIELDS, law, work, wall_reach, {}, [*stages, move], in_python=in_python)
 
 
 @inlined

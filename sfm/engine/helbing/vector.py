@@ -5,86 +5,136 @@ from typing import Any
 from numba import types
 
 from sfm.compiler.exact import Real, fma, halved, spread
-from sfm.compiler.jit import inlined
+from sfm.compiler.jit import inlined, outlined, uint
 from sfm.compiler.lanes import lane_count, load, store, total, zero_lanes
-from sfm.compiler.team import Team
+from sfm.compiler.team import Team, claim
 from sfm.engine.cells import nearest_image
-from sfm.engine.helbing.setup import BATCH
+from sfm.engine.helbing.setup import BATCH, BLOCK, ROW
 from sfm.engine.world import World
-from sfm.physics.helbing import Repulsion, ellipse, push
+from sfm.physics.helbing import Repulsion, falloff, foci, gradient
 
 # Two 128-bit registers, or one of 256 bits. More would spill on Arm and waste lanes in a thin crowd.
 doubles, singles = zero_lanes(types.float64, 4), zero_lanes(types.float32, 8)
 
-BLOCK = 16  # people that a thread takes at once; groups end there, whatever the number of threads
 _FAR = 30_000.0  # m; where the sources that fill up the last vector stand
 
 
 @inlined
-def sum_forces(world: World, team: Team, zero: Real, batch: Any, first: int, end: int, runs: int) -> None:
-    """Set the force on the people in slots [first, end) from the first `runs` runs of `work.runs`.
+def sum_forces(
+    world: World, team: Team, zero: Real, batch: Any, size: float, list_runs: Any, search: Any
+) -> None:
+    """Set the force on everyone. `list_runs(world, team, first, end, search)` writes to `work.runs` the
+    sources of the people in slots [first, end), a group of at most `size` metres, and counts the runs.
 
     Sources are copied to `batch` as their nearest images, relative to the group's first person, so that
-    float32 loses no digits however large the plan.
+    float32 loses no digits however large the plan. A batch holds a part of one group's, or many groups'.
     """
-    sources, bounds, people = world.work.sources, world.work.runs[team.member], world.people
-    x, y = people[first].x, people[first].y
-    for slot in range(first, end):
-        people[slot].fx = people[slot].fy = 0.0
-    run, source, pairs = 0, bounds[0], 0
-    while run < runs:
-        held = 0
-        while run < runs and held < BATCH:
-            count = min(bounds[2 * run + 1] - source, BATCH - held)
-            for at in range(0, count, lane_count(zero)):
-                dx = nearest_image(load(zero, sources[0], source + at) - x, world.period)
-                store(batch[0], held + at, dx)
-                store(batch[1], held + at, load(zero, sources[1], source + at) - y)
-                store(batch[2], held + at, load(zero, sources[2], source + at))
-                store(batch[3], held + at, load(zero, sources[3], source + at))
-            held, source = held + count, source + count
-            if source == bounds[2 * run + 1]:
-                run += 1
-                source = bounds[2 * run]
-        store(batch[1], held, spread(zero, _FAR))
-        for slot in range(first, end):
-            person = people[slot]
-            fx, fy = _sum_batch(
-                zero, batch, held, person.x - x, person.y - y, person.ex, person.ey, world.law.people
-            )
-            person.fx, person.fy = person.fx + fx, person.fy + fy
-        pairs += held
-    world.tallies[team.member].pairs += (end - first) * max(pairs - 1, 0)
+    bounds, people = world.work.runs[team.member], world.people
+    tasks, count = world.work.tasks[team.member], world.clock[0].inside
+    held = listed = pairs = 0
+    first, end = claim(team, count, BLOCK)
+    while first < end:
+        last = _group_end(world, first, end, size)
+        runs = list_runs(world, team, first, last, search)
+        x, y = people[uint(first)].x, people[uint(first)].y
+        for slot in range(uint(first), uint(last)):
+            people[slot].fx = people[slot].fy = 0.0
+        run, source = 0, bounds[0]
+        while True:
+            start = held
+            while run < runs and held < BATCH:
+                stop = bounds[uint(2 * run + 1)]
+                taken = min(stop - source, BATCH - held)
+                _copy(world, zero, source, batch, held, taken, x, y)
+                held, source = held + taken, source + taken
+                run += source == stop
+                source = bounds[uint(2 * run)] if source == stop else source
+            pairs += (last - first) * (held - start)
+            store(batch, held + ROW, spread(zero, _FAR))
+            held += (start - held) & (lane_count(zero) - 1)
+            for slot in range(uint(first), uint(last if held > start else first)):
+                listed += 1
+                task, person = tasks[uint(listed)], people[slot]
+                task.slot, task.start, task.end, task.x, task.y = (
+                    slot,
+                    start,
+                    held,
+                    person.x - x,
+                    person.y - y,
+                )
+                task.ex, task.ey = person.ex, person.ey
+            if held >= BATCH or (run == runs and last == end):
+                _sum_batch(zero, batch, tasks, listed, people, world.law.people)
+                held = listed = 0
+            if run == runs:
+                break
+        pairs -= last - first  # everyone is among their own sources
+        first, end = (last, end) if last < end else claim(team, count, BLOCK)
+    world.tallies[team.member].pairs += pairs
 
 
 @inlined
-def _sum_batch(
-    zero: Real, batch: Any, count: int, x: float, y: float, ex: float, ey: float, law: Repulsion
-) -> tuple[float, float]:
-    # Each turn finishes one vector of pairs and starts the next: the roots of one hide behind the exp of
-    # the other, which the CPU cannot arrange by itself across so many instructions.
+def _copy(
+    world: World, zero: Real, source: int, batch: Any, held: int, count: int, x: float, y: float
+) -> None:
+    sources, at = world.work.sources, 0
+    while at < count:
+        store(batch, held + at, nearest_image(load(zero, sources[0], source + at) - x, world.period))
+        store(batch, held + at + ROW, load(zero, sources[1], source + at) - y)
+        store(batch, held + at + 2 * ROW, load(zero, sources[2], source + at))
+        store(batch, held + at + 3 * ROW, load(zero, sources[3], source + at))
+        at += lane_count(zero)
+
+
+@outlined
+def _sum_batch(zero: Real, batch: Any, tasks: Any, count: int, people: Any, law: Repulsion) -> None:
+    """Add up tasks 1 to `count`.
+
+    Each turn takes three vectors of pairs through one part of the formula each, across the ends of tasks
+    too. The roots of one then hide behind the work on the others, which a CPU does not arrange by itself over
+    so many instructions. Task 0 and the one after the last take what fills and drains this pipeline.
+    """
+    tasks[count + 1].start, tasks[count + 1].end = 0, ROW
+    focal, slope = (zero, zero, zero, zero, zero), (zero, zero, zero, zero)
+    first_task, first_at, second_task, second_at, third_task = 1, tasks[1].start, 0, 0, 0
     fx = fy = zero
-    shape = _ellipses(zero, batch, 0, x, y)
-    for at in range(lane_count(zero), count, lane_count(zero)):
-        following = _ellipses(zero, batch, at, x, y)
-        size, ux, uy = push(shape, ex, ey, law, halved)
-        fx, fy, shape = fma(size, ux, fx), fma(size, uy, fy), following
-    size, ux, uy = push(shape, ex, ey, law, halved)
-    return total(fma(size, ux, fx)), total(fma(size, uy, fy))
+    while third_task <= count:
+        task = tasks[uint(first_task)]
+        x, y, ex, ey = task.x, task.y, tasks[uint(second_task)].ex, tasks[uint(second_task)].ey
+        until = task.end if third_task == first_task else first_at + lane_count(zero)
+        while True:
+            size, ux, uy = falloff(slope, law, halved)
+            fx, fy = fma(size, ux, fx), fma(size, uy, fy)
+            sx, sy = _strides(zero, batch, second_at)
+            slope = gradient(focal, sx, sy, ex, ey, law)
+            sx, sy = _strides(zero, batch, first_at)
+            focal = foci(x - load(zero, batch, first_at), y - load(zero, batch, first_at + ROW), sx, sy)
+            first_at, second_at = first_at + lane_count(zero), first_at
+            if first_at == until:
+                break
+        if third_task != second_task:
+            if third_task > 0:
+                person = people[uint(tasks[uint(third_task)].slot)]
+                person.fx, person.fy = person.fx + total(fx), person.fy + total(fy)
+            fx = fy = zero
+        third_task, second_task = second_task, first_task
+        if first_at == task.end:
+            first_task += 1
+            first_at = tasks[uint(first_task)].start
 
 
 @inlined
-def _ellipses(zero: Real, batch: Any, at: int, x: float, y: float) -> tuple[Real, Real, Real, Real]:
-    rx, ry = x - load(zero, batch[0], at), y - load(zero, batch[1], at)
-    return ellipse(rx, ry, load(zero, batch[2], at), load(zero, batch[3], at))
+def _strides(zero: Real, batch: Any, at: int) -> tuple[Real, Real]:
+    return load(zero, batch, at + 2 * ROW), load(zero, batch, at + 3 * ROW)
 
 
 @inlined
-def group_end(world: World, first: int, end: int, width: float, height: float) -> int:
+def _group_end(world: World, first: int, end: int, size: float) -> int:
     """The first slot whose person stands further than this from the one in slot `first`.
 
     Within a group all take the same image of a source, so it also ends where that could be a wrong one.
     """
+    width = height = size
     if world.period.length > 0:
         width = min(width, world.period.length / 2 - world.work.reach - 2 * world.work.half_stride)
     leader, slot = world.people[first], first + 1
