@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback()(lambda: None)
-app.command()(run.run)
+app.command(cls=run.RunCommand)(run.run)
 app.command()(check.check)
 app.command()(plot.plot)
 app.command()(analyse.analyse)

@@ -15,7 +15,8 @@ from sfm.spec.scenario import Scenario, Walkway
 
 DEFAULT_PEOPLE = 150
 
-_OVERHANG = 64.0  # m of wall beyond each end, further than any wall's force reaches
+_NARROWEST = 0.05  # m
+_OVERHANG = 256.0  # m of wall beyond each end, further than any wall's force or any step reaches
 _OFF_WALL = 1e-3  # m; on a wall itself, a person would be on neither side of it
 
 
@@ -26,6 +27,9 @@ class NoRoom(InputError):
 def empty_walkway(scenario: Scenario, n_p: int) -> Scene:
     """The walkway at the size that it has for `n_p` people."""
     length, width = (scenario.walkway or Walkway()).size(n_p)
+    if scenario.walkway and min(length, width) < _NARROWEST:
+        problem = f"shrinks the walkway to {length:.3g} x {width:.3g} m; the least is {_NARROWEST:g} m"
+        raise InputError(f"walkway.density = {scenario.walkway.density:g}: {problem}")
     left, right = -_OVERHANG, length + _OVERHANG
     edges = segments(np.array([[left, 0], [right, width]]), np.array([[right, 0], [left, width]]))
     crowds = (CrowdPlan("rightward"), CrowdPlan("leftward"))

@@ -28,6 +28,7 @@ _COMMENT = re.compile(r'[\s"]*(#(?![A-Z/0]+[!?]|N/?[AV]\b)|\*|%|//)')
 _SEPARATORS = (";", "|", "\t", None, ",")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 _SWAP_MARKS = str.maketrans(",.", ".,")
+_ENDLESS = "goal_x"  # the one column that may be infinite: a goal along the walkway
 _UNIT = re.compile(r"(.+?)(?:\s*[\[(](.*)[\])]|\s*/\s*(.+)|(?:_| in | )(m|cm|mm|ft|px|s|ms))")
 
 
@@ -193,7 +194,9 @@ def _row_by_row(
                 values[name].append(field)
                 continue
             value = float(field.replace(",", ".")) if _NUMBER.fullmatch(field) else np.nan
-            if not np.isfinite(value):
+            if name == _ENDLESS and field.lower().lstrip("+-") in ("inf", "infinity"):
+                value = float(field)
+            elif not np.isfinite(value):
                 raise InputError(f"{where}: {name} = {field!r}: should be a finite number")
             marks.update({mark: field for mark in ",." if mark in field})
             if len(marks) > 1:
@@ -241,7 +244,7 @@ def checked_numbers(chunk: Columns, source: str, first_row: int, text: Collectio
             continue
         if column.dtype.kind != "f":
             raise InputError(f"{source}, row {first_row}: {name} = {column[0]!r}: should be a number")
-        if not (finite := np.isfinite(column)).all():
+        if not (finite := np.isfinite(column) | np.isinf(column) & (name == _ENDLESS)).all():
             row = int(finite.argmin())
             raise InputError(
                 f"{source}, row {first_row + row}: {name} = {column[row]}: should be a finite number"
