@@ -5,28 +5,27 @@ from __future__ import annotations
 import importlib
 import os
 import shutil
-from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
-import shapely
 
-from sfm.api.simulation import Simulation
+from sfm.api.checkpoints import Checkpoints
+from sfm.api.recording import Progress, Recording
 from sfm.errors import InputError
+from sfm.spec.base import BYTES_PER_ROW
 from sfm.spec.job import checked_job
 from sfm.spec.scenario import Scenario, ScenarioSource
 from sfm.tables.atomic import replacing
-from sfm.tables.provenance import versions
-from sfm.tables.recording import BYTES_PER_ROW, TRAJECTORY, people_table, rows_table, trajectory_writer
+from sfm.tables.recording import trajectory_writer
 from sfm.tables.store import read_footer, read_json, read_table, write_json, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Progress = Callable[[int, int], None]  # steps taken, and the most that the run takes
+CHECKPOINT_SECONDS = 60.0
 
 
 class Run:
@@ -42,6 +41,11 @@ class Run:
     @cached_property
     def people(self) -> pd.DataFrame:
         return read_table(self._file("people.parquet"))
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """What happened at a station's elements."""
+        return read_table(self._file("events.parquet"))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -71,82 +75,72 @@ def run(
     initial: str | Path | pd.DataFrame | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
 ) -> Run:
-    """Simulate a scenario to its end. The results stream to the folder `out`, or else stay in memory."""
+    """Simulate a scenario to its end. The results stream to the folder `out`, or else stay in memory.
+
+    A run to a folder leaves a checkpoint every `checkpoint_seconds` on the clock, and resumes from the last.
+    """
     job = checked_job(scenario, variant, threads, seed)
     folder = None if out is None else Path(out)
     if initial is None:
         _check_room(job.scenario, job.scenario.n_p or 0, folder)
-    recording = _Recording(
+    recording = Recording(
         job.scenario, variant=job.variant, threads=job.threads, seed=job.seed, initial=initial
     )
     _check_room(job.scenario, recording.staying(), folder)
-    facts, result = recording.facts(), Run(folder)
+    facts = recording.facts()
     if initial is not None:
         facts["initial"] = str(initial) if isinstance(initial, str | Path) else "DataFrame"
     if folder is None:
-        parts = [TRAJECTORY.empty_table()]
-        recording.play(lambda rows: parts.append(rows_table(rows, copy=True)), progress)
-        result.trajectory, result.people = pa.concat_tables(parts).to_pandas(), recording.people().to_pandas()
-        result.summary, result.facts = recording.summary(), facts
-        return result
-    # All three are complete before the first takes its name; the summary is the last to.
-    with (
-        replacing(folder / "summary.json") as summary,
-        replacing(folder / "people.parquet") as people,
-        replacing(folder / "trajectory.parquet") as trajectory,
-    ):
-        with trajectory_writer(trajectory, facts) as writer:
-            recording.play(lambda rows: writer.write_table(rows_table(rows)), progress)
-        write_table(people, recording.people(), facts)
-        write_json(summary, recording.summary())
+        return _run_in_memory(recording, facts, progress)
+    _run_to_folder(recording, facts, progress, folder, checkpoint_seconds)
+    return Run(folder)
+
+
+def _run_in_memory(recording: Recording, facts: dict[str, Any], progress: Progress | None) -> Run:
+    result, parts = Run(None), []
+    recording.play(
+        lambda rows: parts.extend(pa.concat_batches([part]) for part in rows.to_batches()),
+        progress,
+        lambda: False,
+    )
+    result.trajectory = pa.Table.from_batches(parts, recording.schema).to_pandas()
+    result.people, result.events = recording.people().to_pandas(), recording.events().to_pandas()
+    result.summary, result.facts = recording.summary(), facts
     return result
 
 
-class _Recording(Simulation):
-    _records = True
-
-    def play(self, write: Callable[[dict[str, Any]], None], progress: Progress | None) -> None:
-        engine, steps = self._engine, self.job.scenario.steps
-        while self.steps < steps and not self.ended:
-            if engine.clock["paused"]:
-                write(engine.take_frames())
-            engine.advance(steps - self.steps)
-            if progress:
-                progress(self.steps, steps)
-        if engine.clock["rows"]:
-            write(engine.take_frames())
-
-    def staying(self) -> int:
-        """How many people are in every frame."""
-        scene = self._engine.scene
-        routeless = [index for index, crowd in enumerate(scene.crowds) if not crowd.route]
-        return int((np.isin(scene.roster["crowd"], routeless) & (scene.roster["due"] <= 0)).sum())
-
-    def people(self) -> pa.Table:
-        scene = self._engine.scene
-        return people_table(scene.roster, [crowd.name for crowd in scene.crowds], self._engine.world.journeys)
-
-    def facts(self) -> dict[str, Any]:
-        scene, job = self._engine.scene, self.job
-
-        def wkt(area: shapely.Geometry) -> str:
-            return shapely.to_wkt(
-                shapely.transform(area, lambda xy: xy + scene.origin), rounding_precision=-1
-            )
-
-        return {
-            "frame_rate": job.scenario.frame_rate,
-            "scenario": job.scenario.resolved(),
-            "seed": job.seed,
-            "variant": job.variant,
-            "threads": job.threads,
-            "source_digest": job.source_digest(),
-            "versions": versions(),
-            "walkable_wkt": wkt(scene.walkable),
-            "places": {place.name: wkt(place.area) for place in scene.places},
-            "period": scene.period,
-        }
+def _run_to_folder(
+    recording: Recording, facts: dict[str, Any], progress: Progress | None, folder: Path, seconds: float
+) -> None:
+    checkpoints = Checkpoints(folder, recording.fingerprint(), seconds)
+    checkpoints.resume(recording.engine)
+    # All files are complete before the first takes its name; the summary is the last to.
+    with ExitStack() as files:
+        summary, people = (
+            files.enter_context(replacing(folder / name)) for name in ("summary.json", "people.parquet")
+        )
+        events = files.enter_context(replacing(folder / "events.parquet")) if "elements" in facts else None
+        trajectory = files.enter_context(replacing(folder / "trajectory.parquet"))
+        ended = False
+        while not ended:
+            with trajectory_writer(trajectory, recording.schema, facts) as writer:
+                ended = recording.play(writer.write_table, progress, lambda: checkpoints.due)
+            if not ended or checkpoints.parts:
+                checkpoints.save(recording.engine, trajectory)
+        if checkpoints.parts:
+            with trajectory_writer(trajectory, recording.schema, facts) as writer:
+                checkpoints.replay(writer.write_table)
+        write_table(people, recording.people(), facts)
+        write_json(summary, recording.summary())
+        if events:
+            write_table(events, recording.events(), facts)
+    stale = folder / "events.parquet"  # of the run that this one replaces, or else the user's own
+    with suppress(InputError):
+        if not events and "elements" in read_footer(stale):
+            stale.unlink()
+    checkpoints.clear()
 
 
 def _check_room(scenario: Scenario, people: int, folder: Path | None) -> None:

@@ -52,35 +52,35 @@ class Simulation:
         scene = build_scene(self.job.scenario, self.job.seed, columns, label)
         self._bare_scene, self._has_initial = scene, initial is not None
         self._obstacles: dict[str, shapely.Geometry] = {}
-        self._engine = Engine(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
+        self.engine = Engine(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
 
     @property
     def time(self) -> float:
         """Simulated seconds."""
-        return float(self._engine.clock["time"])
+        return float(self.engine.clock["time"])
 
     @property
     def steps(self) -> int:
-        return int(self._engine.clock["step"])
+        return int(self.engine.clock["step"])
 
     @property
     def ended(self) -> bool:
         """Whether everyone has left, or nobody can; further steps then do nothing."""
-        return bool(self._engine.clock["ended"])
+        return bool(self.engine.clock["ended"])
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps, also beyond the scenario's n_iter or duration."""
         if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 0:
             raise InputError(f"step: count = {count!r}: should be a whole number, 0 or more")
         while count > 0 and not self.ended:
-            count -= self._engine.advance(int(count))
+            count -= self.engine.advance(int(count))
 
     def state(self) -> pd.DataFrame:
         """A copy of everyone inside, by id. Its columns are id and INITIAL_COLUMNS."""
         import pandas as pd
 
-        world = self._engine.world
-        slots = world.slot_of[world.present[: self._engine.clock["inside"]]]
+        world = self.engine.world
+        slots = world.slot_of[world.present[: self.engine.clock["inside"]]]
         state = pd.DataFrame({name: world.people[name][slots] for name in ("id", *INITIAL_COLUMNS)})
         state[["x", "y"]] += np.array(world.origin)
         state[["goal_x", "goal_y"]] += np.array(world.origin)
@@ -89,7 +89,7 @@ class Simulation:
     @property
     def parameters(self) -> Parameters:
         """The model's parameters in force."""
-        return self._engine.parameters
+        return self.engine.parameters
 
     def set_parameters(self, **values: float | bool) -> None:
         """Change parameters from now on, with the checks of a scenario's. A refusal changes nothing.
@@ -103,8 +103,8 @@ class Simulation:
         bare = self._bare_scene
         if values.keys() & {"radius", "desired_speed_mean", "desired_speed_sd"}:
             bare = self._redrawn(changed)
-        scene = self._engine.scene if bare is self._bare_scene else self._scene_now(bare, self._obstacles)
-        self._engine.change(changed.constants, scene)
+        scene = self.engine.scene if bare is self._bare_scene else self._scene_now(bare, self._obstacles)
+        self.engine.change(changed.constants, scene)
         self._bare_scene = bare
 
     def _redrawn(self, scenario: Scenario) -> Scene:
@@ -140,13 +140,13 @@ class Simulation:
         self._set_obstacles({other: shape for other, shape in self._obstacles.items() if other != name})
 
     def _set_obstacles(self, obstacles: dict[str, shapely.Geometry]) -> None:
-        self._engine.change(self.parameters, self._scene_now(self._bare_scene, obstacles))
+        self.engine.change(self.parameters, self._scene_now(self._bare_scene, obstacles))
         self._obstacles = obstacles
 
     def _scene_now(self, bare: Scene, obstacles: dict[str, shapely.Geometry]) -> Scene:
         """The scene with obstacles, its routes checked from where people are now or have yet to enter."""
-        world = self._engine.world
-        roster, inside = bare.roster.copy(), world.people[: self._engine.clock["inside"]]
+        world = self.engine.world
+        roster, inside = bare.roster.copy(), world.people[: self.engine.clock["inside"]]
         for axis in ("x", "y"):
             roster[axis][np.isfinite(world.journeys["left"])] = np.nan
             roster[axis][inside["id"]] = inside[axis]
@@ -156,7 +156,7 @@ class Simulation:
 
     def summary(self) -> dict[str, Any]:
         """The content of summary.json, so far."""
-        engine, scenario = self._engine, self.job.scenario
+        engine, scenario = self.engine, self.job.scenario
         clock, tallies, journeys = engine.clock, engine.world.tallies, engine.world.journeys
         stall = find_stall(engine.world, engine.parameters.stall_seconds)
         return {

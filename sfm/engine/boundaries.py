@@ -24,6 +24,8 @@ def nearest_point(edge: np.record, x: float, y: float) -> tuple[float, float, fl
     once, and faces that look away not at all.
     """
     along, aside = along_and_aside(edge, x, y)
+    if edge.open:
+        return np.inf, 0.0, 0.0
     if along > 0:
         if along < edge.length and aside > -_TOUCH:
             return aside, -edge.ty, edge.tx
@@ -44,12 +46,23 @@ def first_crossing(walls: Walls, x: float, y: float, dx: float, dy: float) -> tu
         edge = walls.edges[walls.members[member]]
         along, aside = along_and_aside(edge, x, y)
         closing = dx * edge.ty - dy * edge.tx
-        if aside - closing < _TOUCH and aside > -_TOUCH and closing > 0:
+        if aside - closing < _TOUCH and aside > -_TOUCH and closing > 0 and not edge.open:
             fraction = min(max(aside, 0.0) / closing, 1.0)
             along += fraction * (dx * edge.tx + dy * edge.ty)
             if -_TOUCH <= along <= edge.length + _TOUCH and fraction < earliest:
                 hit, earliest = walls.members[member], fraction
     return hit, earliest
+
+
+@outlined
+def in_sight(walls: Walls, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether a straight line of any length meets no wall."""
+    pieces = int(length(to_x - x, to_y - y) / walls.reach) + 1
+    dx, dy = (to_x - x) / pieces, (to_y - y) / pieces
+    for piece in range(pieces):  # noqa: SIM110
+        if first_crossing(walls, x + piece * dx, y + piece * dy, dx, dy)[0] >= 0:
+            return False
+    return True
 
 
 @inlined
@@ -74,7 +87,7 @@ def way_out(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
         along, aside = along_and_aside(edge, x, y)
         past = along - min(max(along, 0.0), edge.length)
         distance = length(past, aside)
-        if distance < depth:
+        if distance < depth and edge.crossing < 0:
             depth = distance
             outward, onward = (-aside / distance, -past / distance) if past != 0 else (1.0, 0.0)
             nx, ny = onward * edge.tx - outward * edge.ty, onward * edge.ty + outward * edge.tx

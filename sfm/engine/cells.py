@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sfm.compiler.exact import Real, round_even
-from sfm.compiler.jit import inlined, outlined
+from sfm.compiler.jit import inlined, outlined, uint
 
 LAYOUT = np.dtype(
     [
@@ -147,4 +147,9 @@ def runs_between(cells: Cells, row: int, left: float, right: float) -> tuple[int
             first, end = first - turns * columns, end - turns * columns
             end, beyond = min(end, columns), max(end - columns, 0)
     starts = cells.starts
-    return starts[base + first], starts[base + end], starts[base], starts[base + beyond]
+    return (
+        starts[uint(base + first)],
+        starts[uint(base + end)],
+        starts[uint(base)],
+        starts[uint(base + beyond)],
+    )

@@ -12,14 +12,28 @@ from sfm.compiler.jit import compiled_for
 from sfm.compiler.stages import Stage, stage_address, types_of
 from sfm.compiler.team import run_together
 from sfm.engine.cells import new_cells, period_of
+from sfm.engine.choice import think_again
+from sfm.engine.facilities.state import EVENT, new_operations, unfinished_passages
 from sfm.engine.goals import steer_to_goals
 from sfm.engine.itineraries import new_itineraries, with_spots
+from sfm.engine.links import survey_links
 from sfm.engine.loop import record, run_stages, tick
 from sfm.engine.population import new_people
-from sfm.engine.steering import choose_quickest, steer_on_routes
+from sfm.engine.steering import steer_on_routes
 from sfm.engine.traffic import admit, depart
-from sfm.engine.world import ABSENT, CLOCK, JOURNEY, TALLY, Frames, Machinery, Needs, World
+from sfm.engine.world import (
+    ABSENT,
+    CLOCK,
+    JOURNEY,
+    TALLY,
+    Machinery,
+    Needs,
+    World,
+    lasting_arrays,
+    new_frames,
+)
 from sfm.scene.bystanders import with_bystanders_solid
+from sfm.scene.facilities import STAIR
 from sfm.scene.refuge import keep_to_own_side
 from sfm.scene.routes import build_routes
 from sfm.scene.scene import Scene
@@ -36,6 +50,7 @@ class Engine:
     def __init__(self, scene: Scene, job: Job, record_every: int) -> None:
         self.scene, self.job, self.parameters = scene, job, job.scenario.constants
         self.step_seconds = 0.0
+        self._events = [np.zeros(0, EVENT)]
         self._steps_per_call = 1
         self.world = self._new_world(record_every)
         self._link()
@@ -63,7 +78,24 @@ class Engine:
     def take_frames(self) -> dict[str, NDArray[Any]]:
         """The rows recorded since the last call, valid until the next step."""
         rows, self.clock["rows"], self.clock["paused"] = self.clock["rows"], 0, False
-        return {name: column[:rows] for name, column in self.world.frames._asdict().items()}
+        return {name: column[:rows] for name, column in self.world.frames._asdict().items() if len(column)}
+
+    def all_events(self) -> NDArray[np.void]:
+        """By their end and id, with those last that have not ended."""
+        events = np.concatenate([*self._events, unfinished_passages(self.world)])
+        return events[np.lexsort((events["id"], events["end"]))]
+
+    def snapshot(self) -> dict[str, NDArray[Any]]:
+        """All that a run carries from one step to the next."""
+        extras = {"events": np.concatenate(self._events), "step_seconds": np.array(self.step_seconds)}
+        return lasting_arrays(self.world) | extras
+
+    def restore(self, snapshot: dict[str, NDArray[Any]]) -> None:
+        """Go on from a snapshot of an engine that was made as this one was."""
+        self.world.clock[:] = snapshot["clock"]
+        for name, array in lasting_arrays(self.world).items():
+            array[...] = snapshot[name]
+        self._events, self.step_seconds = [snapshot["events"]], float(snapshot["step_seconds"])
 
     def change(self, parameters: Parameters, scene: Scene) -> None:
         """Go on with other constants, or with a scene whose plan or roster has changed."""
@@ -85,7 +117,8 @@ class Engine:
         self.parameters, self.scene = parameters, scene
         assembled = self._assemble(np.concatenate([inside, world.itineraries.entrants]))
         itineraries = with_spots(world.itineraries, scene) if rerouted else world.itineraries
-        self.world = world._replace(**assembled, itineraries=itineraries)
+        operations = world.operations._replace(barriers=np.flatnonzero(scene.edges["crossing"] >= 0))
+        self.world = world._replace(**assembled, itineraries=itineraries, operations=operations)
         # A fresh look-up forgets a walker's place in their turn, so it is spared where it can be.
         inside["lost"] |= rerouted or routing != self.machinery.routing
         self.clock["ended"] = False
@@ -93,23 +126,35 @@ class Engine:
 
     def _assemble(self, people: Any) -> dict[str, Any]:
         """Set the machinery, and return the parts of the world that follow from it."""
+        scene, passages = self.scene, self.scene.facilities.passages
+        factors = [
+            *scene.facilities.zones["speed_factor"],
+            *passages["forward_factor"],
+            *passages["backward_factor"],
+        ]
+        top_wish = people["desired_speed"].max(initial=0) * np.fmax.reduce(factors, initial=1.0)
         needs = Needs(
             parameters=self.parameters,
             precision=self.job.implementation.precision,
             people=len(self.scene.roster),
             threads=self.job.threads,
             top_speed=float(np.sqrt(np.fmax.reduce(people["vx"] ** 2 + people["vy"] ** 2, initial=0))),
-            top_desired_speed=float(people["desired_speed"].max(initial=0)),
+            top_desired_speed=float(np.fmax.reduce(passages["speed"], initial=top_wish)),
             top_radius=float(people["radius"].max(initial=0)),
             edges=len(self.scene.edges),
+            has_elements=bool(scene.elements or scene.floors or scene.roster["mates_after"].any()),
+            has_stairs=bool((passages["kind"] == STAIR).any()),
             least_radius=float(people["radius"].min(initial=1)),
         )
         self.machinery: Machinery = importlib.import_module(self.job.implementation.driver).assemble(needs)
+        routes = build_routes(with_bystanders_solid(scene), **self.machinery.routing)
         return {
+            "facilities": scene.facilities,
+            "links": survey_links(scene, routes, needs.top_radius),
             "law": self.machinery.law,
             "work": self.machinery.work,
             "walls": index_walls(self.scene.edges, float(self.machinery.wall_reach)),
-            "routes": build_routes(with_bystanders_solid(self.scene), **self.machinery.routing),
+            "routes": routes,
             "top_radius": needs.top_radius,
             "stall_seconds": float(self.parameters.stall_seconds),
         }
@@ -127,7 +172,6 @@ class Engine:
         journeys = np.full(total, np.nan, JOURNEY)
         journeys["entered"][first] = 0
         entrants = new_people(scene, later, self.machinery.fields, len(later))
-        rows = total + _SPARE_ROWS if record_every else 0
         return World(
             **assembled,
             clock=clock,
@@ -136,10 +180,11 @@ class Engine:
             slot_of=slot_of,
             present=present,
             journeys=journeys,
-            cells=new_cells(total + 1),
+            cells=new_cells(total * (2 if len(scene.floors) > 1 else 1) + 1),
             period=period_of(float(scene.period)),
             itineraries=new_itineraries(scene, entrants, self.job.threads),
-            frames=Frames._make(np.zeros(rows, kind) for kind in ("i8", "i8", "f8", "f8", "f8", "f8")),
+            operations=new_operations(scene, self.job.seed),
+            frames=new_frames(total + _SPARE_ROWS if record_every else 0, bool(scene.floors)),
             origin=(float(scene.origin[0]), float(scene.origin[1])),
         )
 
@@ -151,10 +196,12 @@ class Engine:
             return np.array([stage_address(stage, kinds[:2]) for stage in stages], np.int64)
 
         has_routes = any(crowd.route for crowd in self.scene.crowds)
+        has_choices = self.world.itineraries.stops["quickest"].any() or self.machinery.after_entering
         steering = [steer_on_routes, depart] if has_routes else [steer_to_goals]
         arrival = [
             *([admit] if self.clock["waiting"] else []),
-            *([choose_quickest] if self.world.itineraries.stops["quickest"].any() else []),
+            *self.machinery.after_entering,
+            *([think_again] if has_choices else []),
             *steering,
             *([record] if self.clock["record_every"] else []),
         ]
@@ -166,3 +213,6 @@ class Engine:
         people = int(self.clock["inside"])
         size = max(min(self.job.threads, people // _PEOPLE_PER_THREAD), 1)
         run_together(size, lambda team: self._run_stages(self.world, team, addresses, steps))
+        if logged := self.clock["events"]:
+            self._events.append(self.world.operations.events[:logged].copy())
+            self.clock["events"], self.clock["events_due"] = 0, False

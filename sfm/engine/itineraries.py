@@ -14,11 +14,14 @@ CROWD = np.dtype(
         ("first_spot", "i8"),  # its part of `spots`
         ("spot_count", "i8"),
         ("next_spot", "i8"),
+        ("train", "i8"),
         ("bounds", "f8", 4),  # of all the points at which its people enter
     ]
 )
-# A choice among the places choices[first:end].
-STOP = np.dtype([("first", "i8"), ("end", "i8"), ("last", "?"), ("quickest", "?")], align=True)
+# A choice among the places choices[first:end], which the `share` of people do not pass by.
+STOP = np.dtype(
+    [("first", "i8"), ("end", "i8"), ("share", "f8"), ("last", "?"), ("quickest", "?")], align=True
+)
 
 QUEUE_METRES = 256
 QUEUE = np.dtype(
@@ -56,14 +59,20 @@ def first_stops(scene: Scene) -> NDArray[np.int64]:
 
 
 def new_itineraries(scene: Scene, entrants: Any, threads: int) -> Itineraries:
+    shares = np.ones(len(scene.places))
+    shares[scene.facilities.venues["place"]] = scene.facilities.venues["share"]
     stops = []
     choices: list[int] = []
     for crowd in scene.crowds:
         for number, places in enumerate(crowd.route, 1):
             is_last, is_choice = number == len(crowd.route), len(places) > 1
-            stops.append((len(choices), len(choices) + len(places), is_last, crowd.quickest and is_choice))
+            share = 1.0 if is_last else shares[list(places)].mean()
+            stops.append(
+                (len(choices), len(choices) + len(places), share, is_last, crowd.quickest and is_choice)
+            )
             choices.extend(places)
     crowds = np.zeros(len(scene.crowds), CROWD)
+    crowds["train"] = [crowd.train for crowd in scene.crowds]
     edges = np.searchsorted(entrants["crowd"], np.arange(len(crowds) + 1))
     crowds["next_entrant"], crowds["end_entrant"] = edges[:-1], edges[1:]
     queues = np.zeros(len(scene.places), QUEUE)

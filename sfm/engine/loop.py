@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from sfm.compiler.stages import call_stage
 from sfm.compiler.team import Team, meet, share
+from sfm.engine.facilities.state import floor_of
 from sfm.engine.world import World
 
 
@@ -14,8 +15,8 @@ def run_stages(world: World, team: Team, addresses: NDArray[np.int64], steps: in
         for address in addresses:
             call_stage(address, world, team)
             meet(team)
-        # The first stage of a step sets neither flag, so all members read the same.
-        if clock.paused or clock.ended:
+        # The first stage of a step sets none of these flags, so all members read the same.
+        if clock.paused or clock.ended or clock.events_due:
             return
 
 
@@ -36,6 +37,10 @@ def record(world: World, team: Team) -> None:
         row, person = clock.rows + rank, world.people[world.slot_of[world.present[rank]]]
         frames.id[row], frames.frame[row] = person.id, frame
         frames.x[row], frames.y[row] = person.x + world.origin[0], person.y + world.origin[1]
+        if len(frames.floor):
+            floor = floor_of(world, person.y)
+            frames.y[row] = person.y - floor * world.facilities.pitch + world.origin[1]
+            frames.floor[row], frames.z[row] = floor, person.z
         frames.vx[row], frames.vy[row] = person.vx, person.vy
     meet(team)
     if team.member == 0:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sfm.engine.itineraries import first_stops
 from sfm.engine.world import NO_PLACE, PERSON_FIELDS
-from sfm.scene.scene import Scene
+from sfm.scene.facilities import NONE
+from sfm.scene.scene import ROSTER, Scene
 from sfm.scene.ways import WAY_FIELDS
 
 
@@ -16,16 +17,17 @@ def new_people(scene: Scene, ids: NDArray[np.int64], model_fields: list[tuple[st
     people = np.zeros(slots, np.dtype([*PERSON_FIELDS, *WAY_FIELDS, *model_fields], align=True))
     blank = np.zeros(1, people.dtype)
     for name, kind in model_fields:
-        blank[name] = np.nan if kind.startswith("f") else 0
-    blank["place"] = NO_PLACE
+        blank[name] = np.nan if kind.startswith("f") else -(kind == "i4")
+    blank["place"], blank["link"] = NO_PLACE, NONE
     blank["ex"], blank["best_left"] = 1.0, np.inf
+    copied = [name for name in ROSTER.names or () if name not in ("due", "delay")]
     stops = first_stops(scene)
     # A few thousand at a time, since every field's copy passes over the whole of the records.
     for first in range(0, len(ids), 4096):
         part = ids[first : first + 4096]
         filled, rows = people[first : first + len(part)], scene.roster[part]
         filled[:] = blank
-        for name in ("crowd", "x", "y", "vx", "vy", "desired_speed", "radius", "goal_x", "goal_y"):
+        for name in copied:
             filled[name] = rows[name]
         filled["id"], filled["sets_off"] = part, rows["delay"]
         filled["stop"] = stops[rows["crowd"]]

@@ -14,7 +14,7 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     """Who has made no progress for `patience` seconds, in a queue that is not moving either; or None."""
     clock = world.clock[0]
     people = world.people[: clock["inside"]]
-    walking = np.flatnonzero((people["desired_speed"] > 0) & (people["sets_off"] <= clock["time"]))
+    walking = np.flatnonzero(people["desired_speed"] > 0)
     progress_at = people["progress_at"][walking]
     idle = clock["time"] - progress_at >= patience - 1e-9
     if not idle.any():
@@ -25,6 +25,9 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     last_arrival = np.append(world.itineraries.last_arrival.max(axis=0), -np.inf)[people["place"][walking]]
     deserted = clock["time"] - last_arrival >= patience
     stuck = idle & ((idle_share == 1) | ((idle_share >= _MOSTLY) & deserted))
+    stuck &= ~np.isin(
+        queue, queue[people["sets_off"][walking] > clock["time"]]
+    )  # behind someone held by design
     if not stuck.any():
         return _locked_out(world, patience)
     return _report(world, people[walking[stuck]], progress_at[stuck].max())

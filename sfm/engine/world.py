@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sfm.compiler.stages import Stage
 from sfm.engine.cells import Cells, Period
+from sfm.scene.facilities import Facilities
 from sfm.scene.walls import Walls
 from sfm.spec.scenario import Parameters
 
@@ -22,6 +23,10 @@ PERSON_FIELDS = [
     ("crowd", "i4"),
     ("stop", "i4"),  # the next of `Itineraries.stops`, or NO_PLACE for someone with a goal point
     ("place", "i4"),  # the one chosen for that stop, NO_PLACE before the choice, GONE after the exit
+    ("link", "i4"),  # that the place belongs to, or NONE
+    ("mates_before", "i2"),  # see ROSTER
+    ("mates_after", "i2"),
+    ("activity", "i1"),  # see `facilities.state`
     ("lost", "?"),  # their way must be looked up afresh
     ("buried", "?"),  # an obstacle was put where they stand
     ("x", "f8"),
@@ -38,6 +43,8 @@ PERSON_FIELDS = [
     ("last_x", "f8"),  # where they were a step ago
     ("last_y", "f8"),
     ("metres_left", "f8"),
+    ("beyond", "f4"),  # what remains of the way to the stop after `place`, as metres at their own speed
+    ("z", "f8"),
     ("best_left", "f8"),  # `metres_left` when they last made progress
     ("progress_at", "f8"),  # s
 ]
@@ -56,6 +63,9 @@ CLOCK = np.dtype(
         ("pairs_before_step", "i8"),
         ("pairs_at_arrangement", "i8"),
         ("last_progress", "f8"),  # by anyone
+        ("events", "i8"),  # rows of `Operations.events` in use
+        ("ghosts", "i8"),  # see `station.survey`
+        ("events_due", "?"),  # there may be no room for another step's
         ("paused", "?"),  # `Frames` has no room for another frame
         ("ended", "?"),  # everyone has left, or nobody can
     ],
@@ -87,6 +97,13 @@ class Frames(NamedTuple):
     y: NDArray[np.float64]
     vx: NDArray[np.float64]
     vy: NDArray[np.float64]
+    floor: NDArray[np.int32]  # these two are empty where there are no floors
+    z: NDArray[np.float64]
+
+
+def new_frames(rows: int, has_floors: bool) -> Frames:
+    columns = [np.zeros(rows, kind) for kind in ("i8", "i8", "f8", "f8", "f8", "f8")]
+    return Frames._make([*columns, *(np.zeros(rows * has_floors, kind) for kind in ("i4", "f8"))])
 
 
 class World(NamedTuple):
@@ -103,10 +120,29 @@ class World(NamedTuple):
     period: Period
     routes: Any
     itineraries: Any
+    facilities: Facilities
+    links: Any
+    operations: Any
     frames: Frames
     origin: tuple[float, float]
     top_radius: float
     stall_seconds: float
+
+
+def lasting_arrays(world: World) -> dict[str, NDArray[Any]]:
+    """Views of the arrays that steps write and later steps read. The rest is constant, or scratch space."""
+    clock, plans, operations = world.clock[0], world.itineraries, world.operations
+    return {
+        **{name: getattr(world, name) for name in ("clock", "tallies", "slot_of", "present", "journeys")},
+        "people": world.people[: clock["inside"]],
+        "open": world.walls.edges["open"],
+        **{name: getattr(plans, name) for name in ("crowds", "queues", "arrivals", "last_arrival")},
+        **{
+            name: getattr(operations, name)
+            for name in ("conveyors", "vehicles", "door_free_at", "spot_taken")
+        },
+        **{f"frames.{name}": column[: clock["rows"]] for name, column in world.frames._asdict().items()},
+    }
 
 
 @dataclass(frozen=True)
@@ -122,16 +158,19 @@ class Needs:
     top_radius: float
     least_radius: float
     edges: int
+    has_elements: bool  # or groups
+    has_stairs: bool
 
 
 @dataclass(frozen=True)
 class Machinery:
     """What a driver answers: how one step moves everyone."""
 
-    fields: list[tuple[str, str]]  # added to each person; floats start as NaN
+    fields: list[tuple[str, str]]  # added to each person; floats start as NaN and i4 as −1
     law: Any
     work: Any
     wall_reach: float
     routing: dict[str, float]  # options of `build_routes`
     stages: list[Stage]
+    after_entering: tuple[Stage, ...] = ()
     in_python: Callable[[World], None] | None = None  # runs before the stages, every step

@@ -12,6 +12,7 @@ from sfm.errors import InputError
 
 MAX_PEOPLE = 10_000_000
 MAX_STEPS = 2_000_000_000
+BYTES_PER_ROW = 32  # of a trajectory on disk: four doubles hardly compress, ids and frames all but vanish
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 60

@@ -42,6 +42,11 @@ class StationParameters(Section):
     alignment: Number = parameter(0.25, 0, 1, "e_i·e_j above this is the same way, below minus this oncoming")
     oppose_back: Number = parameter(0.3, 0, 1, "share of an oncoming person's backward push that is kept")
     oppose_sidestep: Number = parameter(0.6, 0, 2, "share of the rest that becomes a step aside")
+    mate_share: Number = parameter(0.3, 0, 5, "push within a group at `mate_gap`, as a share of ped_a")
+    mate_gap: Number = parameter(0.3, 0, 2, "that gap (m)")
+    mouth_height: Number = parameter(
+        0.6, 0, 10, "across a stair's mouth, neighbours are this near in height (m)"
+    )
 
     contact_passes: Whole = parameter(16, 0, 200, "most sweeps that part overlapping bodies")
     contact_slop: Number = parameter(0.002, 1e-5, 0.05, "overlap that needs no further sweep (m)")
@@ -49,6 +54,7 @@ class StationParameters(Section):
     keep_left: Annotated[bool, Field(description="the side to which people give way; false is right")] = True
     sight_m: Number = parameter(3.0, 0, 10, "radius of the cone of sight (m)")
     sight_deg: Number = parameter(78.0, 0, 180, "its full angle (degrees)")
+    sight_height: Number = parameter(3.0, 0, 100, "it covers people this near in height (m)")
     sight_lane: Number = parameter(1.6, 0.1, 10, "lane terms count people this near the walker's line (m)")
     lane_m: Number = parameter(0.4, 0, 3, "largest sidestep for a lane (m)")
     lane_lever: Number = parameter(1.0, 0.5, 10, "distance ahead at which it is reached (m)")

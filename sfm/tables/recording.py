@@ -11,47 +11,74 @@ from numpy.typing import NDArray
 
 from sfm.tables.store import footer
 
-TRAJECTORY = pa.schema(
-    [pa.field(name, pa.int64(), nullable=False) for name in ("id", "frame")]
-    + [pa.field(name, pa.float64(), nullable=False) for name in ("x", "y", "vx", "vy")]
-)
-BYTES_PER_ROW = 32  # four doubles hardly compress; ids and frames all but vanish
+
+def trajectory_schema(has_floors: bool) -> pa.Schema:
+    kinds = dict.fromkeys(("id", "frame"), pa.int64()) | dict.fromkeys(("x", "y", "vx", "vy"), pa.float64())
+    if has_floors:
+        kinds |= {"floor": pa.dictionary(pa.int32(), pa.string()), "z": pa.float64()}
+    return pa.schema([pa.field(name, kind, nullable=False) for name, kind in kinds.items()])
 
 
-def trajectory_writer(sink: Path, facts: Mapping[str, Any]) -> pq.ParquetWriter:
+def trajectory_writer(sink: Path, schema: pa.Schema, facts: Mapping[str, Any]) -> pq.ParquetWriter:
     # Splitting the bytes of floats and packing the differences of integers is faster and smaller than
     # Parquet's default dictionaries.
     encodings = {
         field.name: "DELTA_BINARY_PACKED" if pa.types.is_integer(field.type) else "BYTE_STREAM_SPLIT"
-        for field in TRAJECTORY
+        for field in schema
+        if field.name != "floor"
     }
     return pq.ParquetWriter(
         sink,
-        TRAJECTORY.with_metadata(footer(facts)),
+        schema.with_metadata(footer(facts)),
         compression="lz4",
-        use_dictionary=False,
+        use_dictionary=["floor"],
         column_encoding=encodings,
         write_statistics=["frame"],
     )
 
 
-def rows_table(columns: Mapping[str, NDArray[Any]], copy: bool = False) -> pa.Table:
-    arrays = [_arrow_array(columns[name].copy() if copy else columns[name]) for name in TRAJECTORY.names]
-    return pa.Table.from_arrays(arrays, schema=TRAJECTORY)
+def rows_table(columns: Mapping[str, NDArray[Any]], floors: Sequence[str]) -> pa.Table:
+    """A view of the columns, in the order of the schema."""
+    arrays = {name: _arrow_array(values) for name, values in columns.items()}
+    if floors:
+        arrays["floor"] = pa.DictionaryArray.from_arrays(arrays["floor"], _texts(floors))
+    return pa.Table.from_arrays(list(arrays.values()), schema=trajectory_schema(bool(floors)))
 
 
 def people_table(roster: NDArray[np.void], crowds: Sequence[str], journeys: NDArray[np.void]) -> pa.Table:
     """One row per person; a time that has not come is null."""
-    names = [name.encode() for name in crowds]
-    offsets = pa.py_buffer(np.cumsum([0, *map(len, names)]))
-    texts = pa.LargeStringArray.from_buffers(len(names), offsets, pa.py_buffer(b"".join(names)))
-    columns = {
-        "id": _arrow_array(np.arange(len(roster))),
-        "crowd": texts.take(_arrow_array(roster["crowd"])),
+    ids = np.arange(len(roster))
+    return _table(
+        id=_arrow_array(ids),
+        crowd=_texts(crowds, roster["crowd"]),
+        group=_arrow_array(ids - roster["mates_before"]),
         **{name: _arrow_array(roster[name]) for name in ("desired_speed", "radius", "due")},
         **{name: _arrow_array(journeys[name], nan_is_null=True) for name in ("entered", "left")},
-    }
+    )
+
+
+def events_table(
+    events: NDArray[np.void], elements: Sequence[str], kinds: Sequence[str], names: Sequence[str]
+) -> pa.Table:
+    return _table(
+        id=_arrow_array(events["id"].astype(np.int64)),
+        element=_texts(elements, events["element"]),
+        kind=_texts(kinds, events["element"]),
+        event=_texts(names, events["event"]),
+        part=_arrow_array(events["part"].astype(np.int64)),
+        **{name: _arrow_array(events[name], nan_is_null=True) for name in ("queued", "start", "end")},
+    )
+
+
+def _table(**columns: pa.Array) -> pa.Table:
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def _texts(texts: Sequence[str], picks: NDArray[Any] | None = None) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = pa.py_buffer(np.cumsum([0, *map(len, encoded)], dtype=np.int32))
+    array = pa.StringArray.from_buffers(len(encoded), offsets, pa.py_buffer(b"".join(encoded)))
+    return array if picks is None else array.take(_arrow_array(picks))
 
 
 def _arrow_array(values: NDArray[Any], nan_is_null: bool = False) -> pa.Array:

@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
-from sfm.compiler.exact import fma, length, minimum, select, spread
+from sfm.compiler.exact import Real, fma, length, minimum, select, spread
 from sfm.compiler.jit import inlined, uint
 from sfm.compiler.lanes import lane_numbers, least, total
 from sfm.engine.cells import nearest_image
 from sfm.engine.station.neighbours import column, offsets, pad
-from sfm.engine.station.setup import EX, EY, LANES, RADIUS, VX, VY, X, Y, vector
+from sfm.engine.station.setup import EX, EY, GROUP, LANES, RADIUS, VX, VY, X, Y, vector
 from sfm.engine.world import Person, World
 from sfm.physics.station.headway import allowed_speed, gap_ahead
-from sfm.physics.station.people import push
+from sfm.physics.station.people import mate_push, push
 from sfm.physics.station.sight import follow, lane_shares, stream_gate, urgency, yaw
 
 
@@ -32,9 +32,11 @@ def look(world: World, person: Person, seen: Any, count: int) -> tuple[float, fl
         oncoming, in_lane, stream = oncoming + against, in_lane + beside, stream + along
         lane_left = fma(beside, left, lane_left)
         leads = (alignment > law.alignment) & (distance < nearest)
+        if _has_mates(person):
+            leads = leads & _strangers(world, person, seen, at)
         nearest, leader = select(leads, distance, nearest), select(leads, lane_numbers(zero) + at, leader)
-        ux = column(world, seen, at, VX) - person.desired_speed * ex
-        uy = column(world, seen, at, VY) - person.desired_speed * ey
+        ux = column(world, seen, at, VX) - person.pace * ex
+        uy = column(world, seen, at, VY) - person.pace * ey
         radii = column(world, seen, at, RADIUS) + person.radius
         urgencies = urgencies + urgency(ahead, left, fma(ux, ex, uy * ey), fma(uy, ex, ux * -ey), radii, law)
     gate = stream_gate(total(stream), law)
@@ -60,10 +62,12 @@ def keep_distance(
         px, py = offsets(world, person, near, at)
         gap = length(px, py) - (column(world, near, at, RADIUS) + person.radius)
         ahead = gap_ahead(px, py, gap, hx, hy, world.law)
+        if _has_mates(person):
+            ahead = select(_strangers(world, person, near, at), ahead, math.inf)
         alignment = fma(column(world, near, at, EX), person.ex, column(world, near, at, EY) * person.ey)
         speed = minimum(speed, allowed_speed(ahead, alignment, world.law))
         headway, closest = minimum(headway, ahead), minimum(closest, gap)
-    return min(max(least(speed), 0.0), person.desired_speed), least(headway), least(closest)
+    return min(max(least(speed), 0.0), person.pace), least(headway), least(closest)
 
 
 @inlined
@@ -75,6 +79,23 @@ def pushes(world: World, person: Person, near: Any, count: int, hx: float, hy: f
         distance = length(px, py)
         gap = distance - (column(world, near, at, RADIUS) + person.radius)
         alignment = fma(column(world, near, at, EX), person.ex, column(world, near, at, EY) * person.ey)
-        along, left = push(fma(px, hx, py * hy), fma(py, hx, px * -hy), distance, gap, alignment, world.law)
+        ahead, aside = fma(px, hx, py * hy), fma(py, hx, px * -hy)
+        along, left = push(ahead, aside, distance, gap, alignment, world.law)
+        if _has_mates(person):
+            strangers, soft = (
+                _strangers(world, person, near, at),
+                mate_push(ahead, aside, distance, gap, world.law),
+            )
+            along, left = select(strangers, along, soft[0]), select(strangers, left, soft[1])
         forward, sideways = forward + along, sideways + left
     return total(forward) * hx - total(sideways) * hy, total(forward) * hy + total(sideways) * hx
+
+
+@inlined
+def _has_mates(person: Person) -> bool:
+    return person.mates_before + person.mates_after > 0
+
+
+@inlined
+def _strangers(world: World, person: Person, others: Any, at: int) -> Real:
+    return abs(column(world, others, at, GROUP) - (person.id - person.mates_before)) > 0.5

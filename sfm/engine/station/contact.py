@@ -11,13 +11,18 @@ from sfm.compiler.jit import inlined, uint
 from sfm.compiler.team import Team, claim, meet, share
 from sfm.engine.boundaries import eject
 from sfm.engine.cells import nearest_image, wrapped
+from sfm.engine.facilities.state import RIDING
 from sfm.engine.station.surroundings import shift
+from sfm.engine.station.survey import person_at, points
 from sfm.engine.world import World
+
+_SQUEEZED = 0.01  # m of overlap that stop a conveyor
 
 
 def part_bodies(world: World, team: Team) -> None:
     unsettled = world.work.unsettled
     for sweep in range(1, int(world.law.contact_passes) + 1):
+        _move_ghosts(world, team)
         deep = _sweep_rows(world, team, sweep, 0)
         meet(team)
         unsettled[team.member, 0] = _sweep_rows(world, team, sweep, 1) or deep
@@ -27,7 +32,23 @@ def part_bodies(world: World, team: Team) -> None:
             again += unsettled[member, 0]
         if not again:
             break
+    _move_ghosts(world, team)
     _finish(world, team)
+
+
+@inlined
+def _move_ghosts(world: World, team: Team) -> None:
+    """To where their bodies are now. A ghost takes no push: its body takes it, from the other's ghost."""
+    if world.clock[0].ghosts == 0:
+        return
+    work, inside = world.work, world.clock[0].inside
+    for index in share(team, points(world)):
+        point = world.cells.order[index]
+        if point >= inside:
+            slot = work.ghost_of[point - inside]
+            ghost, body = work.bodies[index], work.bodies[work.index_of[slot]]
+            ghost.x, ghost.y = body.x, body.y + (world.cells.y[point] - world.cells.y[slot])
+    meet(team)
 
 
 @inlined
@@ -61,6 +82,8 @@ def _part(world: World, body: np.record, other: np.record, dx: float, dy: float)
     nx, ny = (dx / distance, dy / distance) if distance > 0 else (1.0, 0.0)
     overlap = body.radius + other.radius - distance
     overlap -= _give_way(world, body, -nx, -ny, overlap if other.held else overlap / 2)
+    if other.ghost:
+        return
     overlap -= _give_way(world, other, nx, ny, overlap)
     if overlap > world.law.contact_slop:
         _give_way(world, body, -nx, -ny, overlap)
@@ -80,12 +103,21 @@ def _give_way(world: World, body: np.record, nx: float, ny: float, metres: float
 @inlined
 def _finish(world: World, team: Team) -> None:
     bodies, tally = world.work.bodies, world.tallies[team.member]
-    for index in share(team, world.clock[0].inside):
-        body, person = bodies[index], world.people[world.cells.order[index]]
-        person.x, person.y, person.vx, person.vy = wrapped(body.x, world.period), body.y, body.vx, body.vy
+    for index in share(team, points(world)):
+        body, person = bodies[index], person_at(world, world.cells.order[index])
+        if body.ghost:
+            continue
+        if person.activity == RIDING:
+            person.x, person.y = person.x + person.vx * world.law.dt, person.y + person.vy * world.law.dt
+        else:
+            person.x, person.y, person.vx, person.vy = wrapped(body.x, world.period), body.y, body.vx, body.vy
         if person.buried:
             eject(world.walls, person, person.radius)
         for contact in range(body.contacts):
-            other = bodies[world.work.contacts[index, contact]]
+            its_index = world.work.contacts[index, contact]
+            other = bodies[its_index]
             distance = length(nearest_image(other.x - body.x, world.period), other.y - body.y)
-            tally.deepest_overlap = max(tally.deepest_overlap, body.radius + other.radius - distance)
+            overlap = 0.0 if body.held and other.held else body.radius + other.radius - distance
+            tally.deepest_overlap = max(tally.deepest_overlap, overlap)
+            if overlap > _SQUEEZED:
+                person.squeezed = person_at(world, world.cells.order[its_index]).squeezed = True

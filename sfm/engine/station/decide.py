@@ -2,12 +2,19 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, claim
+from sfm.engine.facilities.state import RIDING
 from sfm.engine.station.company import keep_distance, look, pushes
 from sfm.engine.station.detour import round_the_standing
-from sfm.engine.station.neighbours import keep_nearest, list_contacts, list_neighbours, without_hidden
+from sfm.engine.station.neighbours import (
+    keep_nearest,
+    list_contacts,
+    list_neighbours,
+    within_height,
+    without_hidden,
+)
 from sfm.engine.station.setup import REACH
 from sfm.engine.station.surroundings import WallsFelt, feel_walls, shift
-from sfm.engine.station.survey import is_held
+from sfm.engine.station.survey import is_held, person_at, points, stands
 from sfm.engine.world import Person, World
 from sfm.physics.station.driving import capped, clamped, drive
 from sfm.physics.station.walls import slide
@@ -16,38 +23,52 @@ _BLOCK = 32
 
 
 def decide(world: World, team: Team) -> None:
-    first, end = claim(team, world.clock[0].inside, _BLOCK)
+    first, end = claim(team, points(world), _BLOCK)
     while first < end:
         for index in range(first, end):
-            _step(world, team, index)
-        first, end = claim(team, world.clock[0].inside, _BLOCK)
+            point, body = world.cells.order[index], world.work.bodies[index]
+            person = person_at(world, point)
+            body.x, body.y, body.vx, body.vy, body.radius = person.x, person.y, 0.0, 0.0, person.radius
+            body.held, body.ghost = is_held(world, person) or person.buried, point >= world.clock[0].inside
+            body.contacts = 0
+            if not body.ghost and not person.out_of_reach:
+                _step(world, team, index, person, body)
+        first, end = claim(team, points(world), _BLOCK)
 
 
 @inlined
-def _step(world: World, team: Team, index: int) -> None:
+def _step(world: World, team: Team, index: int, person: Person, body: Person) -> None:
     law, work, tally = world.law, world.work, world.tallies[team.member]
-    person, body = world.people[world.cells.order[index]], work.bodies[index]
-    near, seen = work.near[team.member], work.seen[team.member]
+    near, seen, squares = work.near[team.member], work.seen[team.member], work.squares[team.member]
+    if not work.paced:
+        person.pace = person.desired_speed
 
-    headway_reach = (
-        max(law.time_gap, law.oncoming_time_gap) * person.desired_speed + person.radius + world.top_radius
-    )
-    radius = max(law.ped_range, headway_reach, work.crowd[index, REACH] + work.top_reach)
-    walls = feel_walls(world, team, person, max(radius, law.sight_m))
-    nears, seens = list_neighbours(world, team, index, person, radius)
-    if walls.screens:
-        nears = without_hidden(world, team, person, near, nears, walls.screens, work.squares[team.member])
+    # Whoever stands or rides needs only those whom they may touch.
+    walks, rides = not stands(world, person) and person.activity != RIDING, person.activity == RIDING
+    radius, sight = work.crowd[index, REACH] + work.top_reach, law.sight_m if walks else 0.0
+    if walks:
+        headway_reach = (
+            max(law.time_gap, law.oncoming_time_gap) * person.pace + person.radius + world.top_radius
+        )
+        radius = max(radius, law.ped_range, headway_reach)
+    walls = feel_walls(world, team, person, max(radius, sight))
+    nears, seens = list_neighbours(world, team, index, person, radius, sight)
+    if walls.screens and not rides:
+        nears = without_hidden(world, team, person, near, nears, walls.screens, squares)
         seens = without_hidden(world, team, person, seen, seens, walls.screens, None)
+    if person.near_stair:
+        nears = within_height(world, person, near, nears, law.mouth_height, squares)
+        seens = within_height(world, person, seen, seens, law.sight_height, None)
 
-    hx, hy, tug_x, tug_y = look(world, person, seen, seens)
+    hx, hy, tug_x, tug_y = look(world, person, seen, seens * walks)
+    body.free, body.contacts = walls.distance - person.radius, list_contacts(world, team, index, nears)
+    if rides:
+        body.x, body.y = person.x + person.vx * law.dt, person.y + person.vy * law.dt
+    if not walks:
+        return
     hx, hy = round_the_standing(world, person, near, nears, hx, hy)
     speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
     tally.deepest_overlap = max(tally.deepest_overlap, -closest)
-    body.x, body.y, body.vx, body.vy, body.radius = person.x, person.y, 0.0, 0.0, person.radius
-    body.free, body.held = walls.distance - person.radius, is_held(world, person) or person.buried
-    body.contacts = list_contacts(world, team, index, nears)
-    if is_held(world, person):
-        return
 
     push_x, push_y = pushes(world, person, near, keep_nearest(world, team, person, nears), hx, hy)
     drive_x, drive_y = drive(speed, hx, hy, person.vx, person.vy, gap, law)
@@ -77,7 +98,7 @@ def _recover(world: World, person: Person, walls: WallsFelt, speed: float) -> No
     law, time = world.law, world.clock[0].time
     if time - person.progress_at < law.stuck_seconds or time < person.recovers_until:
         return
-    if speed > person.desired_speed / 2 and walls.x * person.ex + walls.y * person.ey < 0:
+    if speed > person.pace / 2 and walls.x * person.ex + walls.y * person.ey < 0:
         person.muted_outline, person.recovers_until, person.lost = (
             walls.outline,
             time + law.mute_seconds,

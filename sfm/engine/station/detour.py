@@ -46,9 +46,9 @@ def _sweep(
     clear = _CLEAR_AHEAD + _WIDENING * max(idle - 1, 0.0)
     if _is_free(crowd, standing, period, person, hx, hy, clear):
         return hx, hy
-    if idle < _PATIENCE / 3 or not person.detour * person.detour > 0:
-        person.detour = 0.0
-    side, waited = person.detour, _PATIENCE
+    if idle < _PATIENCE / 3:
+        person.detour = 0
+    side, waited = float(person.detour), _PATIENCE
     while idle > waited:
         side, waited = -side, 2 * waited + _PATIENCE
     best, best_x, best_y = 2 * _TURNS, hx, hy
@@ -63,7 +63,7 @@ def _sweep(
                 cost = turn + (_TURNS if way == -side else 0)
                 if cost < best:
                     best, best_x, best_y = cost, x, y
-                    person.detour = way if side == 0 else person.detour
+                    person.detour = int(way) if side == 0 else person.detour
                 break
             x, y = x * _TURN_COSINE - way * y * _TURN_SINE, y * _TURN_COSINE + way * x * _TURN_SINE
     return best_x, best_y

@@ -8,7 +8,8 @@ from sfm.compiler.lanes import gather, load, store, total
 from sfm.compiler.team import Team
 from sfm.engine.boundaries import along_and_aside
 from sfm.engine.cells import nearest_image, rows_between, runs_between
-from sfm.engine.station.setup import LANES, REACH, X, Y, vector
+from sfm.engine.station.setup import GROUP, LANES, REACH, RIDER, X, Y, vector
+from sfm.engine.station.survey import person_at, points
 from sfm.engine.world import Person, World
 from sfm.physics.station.sight import in_cone
 
@@ -16,7 +17,9 @@ _RING_GROWTH = 1.2  # of the square of the distance, from one step to the next
 
 
 @inlined
-def list_neighbours(world: World, team: Team, index: int, person: Person, radius: float) -> tuple[int, int]:
+def list_neighbours(
+    world: World, team: Team, index: int, person: Person, radius: float, sight: float
+) -> tuple[int, int]:
     """Fill `near` and `squares` with those within `radius`, and `seen` with those in the cone; count both."""
     law, crowd = world.law, world.work.crowd
     near, seen, squares = (
@@ -25,8 +28,8 @@ def list_neighbours(world: World, team: Team, index: int, person: Person, radius
         world.work.squares[team.member],
     )
     x, y, ex, ey = person.x, person.y, person.ex, person.ey
-    left, right = _cone_extent(-ex, ey, law, radius), _cone_extent(ex, ey, law, radius)
-    below, above = _cone_extent(-ey, ex, law, radius), _cone_extent(ey, ex, law, radius)
+    left, right = _cone_extent(-ex, ey, law, radius, sight), _cone_extent(ex, ey, law, radius, sight)
+    below, above = _cone_extent(-ey, ex, law, radius, sight), _cone_extent(ey, ex, law, radius, sight)
     nears = seens = examined = 0
     for row in rows_between(world.cells.layout[0], y - below, y + above):
         runs = runs_between(world.cells, row, x - left, x + right)
@@ -44,10 +47,10 @@ def list_neighbours(world: World, team: Team, index: int, person: Person, radius
 
 
 @inlined
-def _cone_extent(along: float, across: float, law: Any, at_least: float) -> float:
+def _cone_extent(along: float, across: float, law: Any, at_least: float, sight: float) -> float:
     """How far the cone reaches along an axis, given the parts of its direction along and across that axis."""
     by_its_edge = along * law.sight_cosine + abs(across) * law.sight_sine
-    return max(law.sight_m * select(along > law.sight_cosine, 1.0, by_its_edge), at_least)
+    return max(sight * select(along > law.sight_cosine, 1.0, by_its_edge), at_least)
 
 
 @inlined
@@ -66,6 +69,7 @@ def without_hidden(
             # Where the line of sight meets the edge's line, times the distance that it moves towards it.
             meets = its_along * aside - along * its_aside
             hidden = (its_aside < 0) & (meets >= 0) & (meets <= edge.length * (aside - its_aside))
+            hidden &= crowd[other, GROUP] != RIDER  # they are in the mouth of a conveyor, which is a wall
             others[uint(kept)] = other
             if squares is not None:
                 squares[uint(kept)] = squares[at]
@@ -75,8 +79,21 @@ def without_hidden(
 
 
 @inlined
+def within_height(world: World, person: Person, others: Any, count: int, height: float, squares: Any) -> int:
+    """Likewise drop those on another flight or floor who are further than `height` above or below."""
+    kept = 0
+    for at in range(count):
+        other = person_at(world, world.cells.order[others[at]])
+        others[kept] = others[at]
+        if squares is not None:
+            squares[kept] = squares[at]
+        kept += other.passage == person.passage or abs(other.z - person.z) <= height
+    return kept
+
+
+@inlined
 def list_contacts(world: World, team: Team, index: int, nears: int) -> int:
-    """Note the later bodies that this one can touch in this step; if they are too many, the nearest."""
+    """Note the ghosts and later bodies that this one can touch in this step; if they are too many, the nearest."""
     crowd, contacts = world.work.crowd, world.work.contacts[index]
     near, squares = world.work.near[team.member], world.work.squares[team.member]
     candidates = world.work.seen[team.member]  # sight is done with it
@@ -84,7 +101,9 @@ def list_contacts(world: World, team: Team, index: int, nears: int) -> int:
     for at in range(uint(nears)):
         reach = crowd[index, REACH] + crowd[uint(near[at]), REACH]
         candidates[uint(count)] = at
-        count += (near[at] > index) & (squares[at] < reach * reach)
+        count += ((near[at] > index) | (world.cells.order[uint(near[at])] >= world.clock[0].inside)) & (
+            squares[at] < reach * reach
+        )
     while count > len(contacts):
         furthest = 0
         for at in range(count):
@@ -133,7 +152,7 @@ def _count_below(squares: Any, count: int, limit: float) -> float:
 @inlined
 def pad(world: World, others: Any, count: int) -> None:
     for lane in range(LANES - 1):
-        others[uint(count + lane)] = world.clock[0].inside
+        others[uint(count + lane)] = points(world)
 
 
 @inlined

@@ -42,11 +42,16 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
         world.work.screens[team.member, screens] = walls.members[member]
         past = max(-along, along - edge.length, 0.0)
         # Nobody stands behind the walls of a walkway.
-        screens += (aside >= 0) & (aside * aside + past * past < sight * sight) & (world.period.length == 0)
+        screens += (
+            (aside >= 0)
+            & (aside * aside + past * past < sight * sight)
+            & (world.period.length == 0)
+            & (edge.crossing < 0)
+        )
         distance, nx, ny = nearest_point(edge, person.x, person.y)
         if distance < nearest:
             nearest, outline = distance, edge.outline
-        if distance - person.radius < law.wall_range and edge.outline != muted:
+        if distance - person.radius < law.wall_range and edge.outline != muted and edge.crossing < 0:
             point, count = points[count], count + 1
             point.distance, point.nx, point.ny, point.corner = distance, nx, ny, along <= 0
     for at in range(count):

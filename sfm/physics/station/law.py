@@ -2,13 +2,16 @@
 
 import math
 from collections import namedtuple
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sfm.compiler.exact import sin_cos
 from sfm.spec.station import StationParameters
 
 # `side` is 1 for keeping left and −1 for right.
-Law: Any = namedtuple("Law", [*StationParameters.model_fields, "side", "sight_sine", "sight_cosine"])  # type: ignore[misc]
+if TYPE_CHECKING:
+    Law = Any  # mypy cannot follow fields that are computed
+else:
+    Law = namedtuple("Law", [*StationParameters.model_fields, "side", "sight_sine", "sight_cosine"])
 
 
 def law_of(given: StationParameters) -> Law:

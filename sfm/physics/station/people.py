@@ -1,6 +1,6 @@
 """The push of one neighbour."""
 
-from sfm.compiler.exact import LOG2_E, Real, copysign, fma, halved, maximum, select, spread
+from sfm.compiler.exact import LOG2_E, Real, copysign, fma, halved, maximum, minimum, select, spread
 from sfm.compiler.jit import inlined
 from sfm.physics.station.law import Law
 
@@ -31,3 +31,13 @@ def push(ahead: Real, left: Real, distance: Real, gap: Real, alignment: Real, la
     removed = select(oncoming, backward * (1 - law.oppose_back), zero)
     sidestep = removed * law.oppose_sidestep * away_from(left, law)
     return select(same_way, zero, removed - backward), sidestep - size * sine
+
+
+@inlined
+def mate_push(ahead: Real, left: Real, distance: Real, gap: Real, law: Law) -> tuple[Real, Real]:
+    """The same within a group: min(0.3 ped_a exp(−(gap − 0.3)/ped_b), ped_a) + ped_k max(0, −gap), straight away."""
+    soft = halved(maximum(gap - law.mate_gap, -60 * law.ped_b), LOG2_E / law.ped_b) * (
+        law.mate_share * law.ped_a
+    )
+    size = fma(maximum(-gap, 0.0), law.ped_k, minimum(soft, law.ped_a)) / maximum(distance, 1e-12)
+    return -size * ahead, -size * left

@@ -1,0 +1,120 @@
+"""A simulation that records, and its results as tables."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from sfm.api.simulation import Simulation
+from sfm.engine.facilities.state import EVENTS
+from sfm.scene.footprints import floor_outlines
+from sfm.tables.provenance import versions
+from sfm.tables.recording import events_table, people_table, rows_table, trajectory_schema
+
+Progress = Callable[[int, int], None]  # steps taken, and the most that the run takes
+
+
+class Recording(Simulation):
+    _records = True
+
+    @property
+    def schema(self) -> pa.Schema:
+        return trajectory_schema(bool(self.engine.scene.floors))
+
+    def play(
+        self, write: Callable[[pa.Table], None], progress: Progress | None, stop: Callable[[], bool]
+    ) -> bool:
+        """Step to the end of the run, or until `stop` says so; returns whether it is the end.
+
+        A table given to `write` is valid until that returns.
+        """
+        engine, steps = self.engine, self.job.scenario.steps
+        floors = [floor.name for floor in engine.scene.floors]
+        while self.steps < steps and not self.ended:
+            if engine.clock["paused"]:
+                write(rows_table(engine.take_frames(), floors))
+            engine.advance(steps - self.steps)
+            if progress:
+                progress(self.steps, steps)
+            if self.steps < steps and not self.ended and stop():
+                return False
+        if engine.clock["rows"]:
+            write(rows_table(engine.take_frames(), floors))
+        return True
+
+    def staying(self) -> int:
+        """How many people are in every frame."""
+        scene = self.engine.scene
+        routeless = [index for index, crowd in enumerate(scene.crowds) if not crowd.route]
+        return int((np.isin(scene.roster["crowd"], routeless) & (scene.roster["due"] <= 0)).sum())
+
+    def people(self) -> pa.Table:
+        scene = self.engine.scene
+        return people_table(scene.roster, [crowd.name for crowd in scene.crowds], self.engine.world.journeys)
+
+    def events(self) -> pa.Table:
+        elements = self.engine.scene.elements
+        names, kinds = [element.name for element in elements], [element.kind for element in elements]
+        return events_table(self.engine.all_events(), names, kinds, EVENTS)
+
+    def facts(self) -> dict[str, Any]:
+        scene, job = self.engine.scene, self.job
+        return {
+            "frame_rate": job.scenario.frame_rate,
+            "scenario": job.scenario.resolved(),
+            "seed": job.seed,
+            "variant": job.variant,
+            "threads": job.threads,
+            "source_digest": job.source_digest(),
+            "versions": versions(),
+            "period": scene.period,
+            **self._geometry(),
+        }
+
+    def fingerprint(self) -> str:
+        """Of the facts, and of what the files that they name held."""
+        scene = self.engine.scene
+        digest = hashlib.sha256(json.dumps(self.facts()).encode())
+        for table in (scene.roster, scene.edges):
+            for name in table.dtype.names or ():
+                digest.update(np.ascontiguousarray(table[name]))
+        return digest.hexdigest()[:16]
+
+    def _geometry(self) -> dict[str, Any]:
+        scene = self.engine.scene
+        pitch, floors = scene.facilities.pitch, [floor.name for floor in scene.floors]
+
+        def floor_of(area: shapely.Geometry) -> int:
+            return round(area.centroid.y / pitch) if pitch else 0
+
+        def wkt(area: shapely.Geometry, floor: int = 0) -> str:
+            moved = shapely.transform(area, lambda xy: xy - (0, floor * pitch) + scene.origin)
+            return str(shapely.to_wkt(moved, rounding_precision=-1))
+
+        outlines = {
+            name: shapely.to_wkt(area, rounding_precision=-1) for name, area in floor_outlines(scene).items()
+        }
+        named = {element.name for element in scene.elements}
+        places = [p for p in scene.places if p.kind and (p.is_exit or p.name not in named)]
+        geometry: dict[str, Any] = {
+            "walkable_wkt": outlines if floors else next(iter(outlines.values())),
+            "places": {place.name: wkt(place.area, floor_of(place.area)) for place in places},
+        }
+        if floors:
+            geometry["floors"] = {floor.name: floor.z for floor in scene.floors}
+            geometry["place_floors"] = {place.name: floors[floor_of(place.area)] for place in places}
+        if scene.elements:
+            geometry["elements"] = [
+                {
+                    "name": e.name,
+                    "kind": e.kind,
+                    "floors": [floors[f] for f in e.floors if floors],
+                    "wkt": wkt(e.area),
+                }
+                for e in scene.elements
+            ]
+        return geometry

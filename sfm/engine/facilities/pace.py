@@ -1,0 +1,69 @@
+"""What slows or stops a walker by design: zones, crossings, and mates who have fallen behind."""
+
+import math
+
+from sfm.compiler.jit import inlined
+from sfm.engine.boundaries import first_crossing
+from sfm.engine.facilities.state import WALKING, drawn
+from sfm.engine.world import ABSENT, Person, World
+from sfm.scene.facilities import NONE
+from sfm.scene.ways import has_reached
+
+_KERB = 0.3  # m between a body and a shut crossing at which it stops
+_LEAD = 1.0  # m that one may be ahead of a mate at full speed
+_EASING = 3.0  # m more over which the speed would fall to nothing
+_DAWDLE = 0.3  # the least share of it: someone who stopped dead could block the mate that they wait for
+
+
+@inlined
+def zone_factor(world: World, person: Person) -> float:
+    """The product of the speed factors of the zones that they are in. A stop zone holds them on entering."""
+    factor, time = 1.0, world.clock[0].time
+    for index, zone in enumerate(world.facilities.zones):
+        if has_reached(world.routes, zone.place, person.x, person.y, person.x, person.y):
+            factor *= zone.speed_factor
+            if zone.stop_seconds != NONE and person.stopped_in != index and person.activity == WALKING:
+                person.stopped_in = index
+                person.sets_off = max(person.sets_off, time) + drawn(world, person, zone.stop_seconds)
+    return factor
+
+
+@inlined
+def switch_crossings(world: World) -> tuple[bool, bool]:
+    """Open and shut the barriers. Returns whether any is shut, and whether one of those will open."""
+    time, any_shut, will_open = world.clock[0].time + 1e-9, False, False
+    times = world.facilities.times
+    for index, crossing in enumerate(world.facilities.crossings):
+        period, end = crossing.times[0], crossing.times[1]
+        while period < end:  # bisect for the first period that is not over
+            middle = (period + end) // 2
+            period, end = (middle + 1, end) if times[middle, 1] <= time else (period, middle)
+        coming = period < crossing.times[1]
+        is_open = coming and times[period, 0] <= time
+        any_shut, will_open = any_shut or not is_open, will_open or (coming and not is_open)
+        for edge in world.operations.barriers:
+            if world.walls.edges[edge].crossing == index:
+                world.walls.edges[edge].open = is_open
+    return any_shut, will_open
+
+
+@inlined
+def is_at_kerb(world: World, person: Person) -> bool:
+    reach = person.radius + _KERB
+    hit, _ = first_crossing(world.walls, person.x, person.y, reach * person.ex, reach * person.ey)
+    return hit >= 0 and world.walls.edges[hit].crossing != NONE
+
+
+@inlined
+def group_factor(world: World, person: Person) -> float:
+    lead = 0.0
+    for mate_id in range(person.id - person.mates_before, person.id + person.mates_after + 1):
+        if world.slot_of[mate_id] == ABSENT:
+            lead = math.inf if math.isnan(world.journeys[mate_id].entered) else lead
+            continue
+        mate = world.people[world.slot_of[mate_id]]
+        if mate.stop < person.stop:
+            lead = math.inf
+        elif mate.stop == person.stop and mate.venue == NONE:
+            lead = max(lead, mate.metres_left + mate.beyond - person.metres_left - person.beyond)
+    return min(max(1 - (lead - _LEAD) / _EASING, _DAWDLE), 1.0)

@@ -1,0 +1,121 @@
+"""Trains and pick-ups: who gets a place, boarding at the doors, and who is left behind."""
+
+import math
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined
+from sfm.engine.facilities.state import ARRIVED, BOARDED, BOARDING, LEFT_BEHIND, log
+from sfm.engine.facilities.venues import free_spot, leave
+from sfm.engine.world import Person, World
+from sfm.scene.facilities import NONE, PICK_UP, TRAIN
+from sfm.scene.ways import has_reached
+
+_ON_TIME = 1e-9  # s
+
+
+@inlined
+def run_vehicles(world: World) -> None:
+    time = world.clock[0].time + _ON_TIME
+    for index, venue in enumerate(world.facilities.venues):
+        vehicle = world.operations.vehicles[index]
+        if (venue.kind != PICK_UP and venue.kind != TRAIN) or not _is_expected(world, index):
+            continue
+        call = venue.times[0] + vehicle.served
+        if time < world.facilities.times[call, 0] or _is_emptying(world, index, call):
+            continue
+        _call_up(world, index)
+        if time >= world.facilities.times[call, 1]:
+            _depart(world, index)
+
+
+@inlined
+def _is_expected(world: World, index: int) -> bool:
+    """Whether a vehicle is at this venue or will come."""
+    times = world.facilities.venues[index].times
+    return times[0] + world.operations.vehicles[index].served < times[1]
+
+
+@inlined
+def _is_emptying(world: World, index: int, call: int) -> bool:
+    """Whether someone on this train has yet to alight; until then nobody boards, and it does not leave."""
+    is_last = call + 1 == world.facilities.venues[index].times[1]
+    next_arrival = math.inf if is_last else world.facilities.times[call + 1, 0]
+    for crowd in world.itineraries.crowds:
+        waits = crowd.train == index and crowd.next_entrant < crowd.end_entrant
+        if waits and world.itineraries.due[crowd.next_entrant] < next_arrival - _ON_TIME:
+            return True
+    return False
+
+
+@inlined
+def _call_up(world: World, index: int) -> None:
+    """Give the free places to those who have waited longest."""
+    venue, vehicle = world.facilities.venues[index], world.operations.vehicles[index]
+    while vehicle.called < venue.capacity:
+        first, since = NONE, (math.inf, 0)
+        for slot in range(world.clock[0].inside):
+            other = world.people[slot]
+            if other.venue == index and other.activity != BOARDING and (other.queued, other.id + 0) < since:
+                first, since = slot, (other.queued, other.id + 0)
+        if first == NONE:
+            return
+        person = world.people[first]
+        vehicle.called += 1
+        if venue.kind == PICK_UP:
+            _take_aboard(world, person)
+        else:
+            free_spot(world, person)
+            _head_for_door(world, person, venue)
+
+
+@inlined
+def _head_for_door(world: World, person: Person, venue: Person) -> None:
+    nearest = math.inf
+    for number in range(venue.doors[0], venue.doors[1]):
+        door = world.facilities.doors[number]
+        if length(door.x - person.x, door.y - person.y) < nearest:
+            nearest, person.door, person.place = (
+                length(door.x - person.x, door.y - person.y),
+                number,
+                door.place,
+            )
+    person.activity, person.lost, person.best_left = BOARDING, True, math.inf
+
+
+@inlined
+def board(world: World, person: Person) -> None:
+    """Take someone who has a place aboard, if they are at their door and it is free."""
+    time, free_at = world.clock[0].time, world.operations.door_free_at
+    person.progress_at = time
+    at_door = has_reached(world.routes, person.place, person.x, person.y, person.x, person.y)
+    if at_door and time >= free_at[person.door] - _ON_TIME:
+        since = free_at[person.door] if time - free_at[person.door] < world.law.dt else time
+        free_at[person.door] = since + world.facilities.venues[person.venue].door_interval
+        _take_aboard(world, person)
+
+
+@inlined
+def _take_aboard(world: World, person: Person) -> None:
+    _log(world, person, BOARDED)
+    leave(world, person)
+
+
+@inlined
+def _depart(world: World, index: int) -> None:
+    for slot in range(world.clock[0].inside):
+        person = world.people[slot]
+        if person.venue == index:
+            _log(world, person, LEFT_BEHIND)
+            if person.activity == BOARDING:
+                person.activity, person.place = ARRIVED, world.facilities.venues[index].place
+    vehicle = world.operations.vehicles[index]
+    vehicle.served, vehicle.called = vehicle.served + 1, 0
+
+
+@inlined
+def _log(world: World, person: Person, event: int) -> None:
+    element, number = (
+        world.facilities.venues[person.venue].element,
+        world.operations.vehicles[person.venue].served,
+    )
+    log(world, person, element, event, number, person.queued, world.clock[0].time)

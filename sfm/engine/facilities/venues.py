@@ -1,0 +1,125 @@
+"""Stops that take time: finding a spot, staying on it, and moving on."""
+
+import math
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined
+from sfm.engine.boundaries import in_sight
+from sfm.engine.facilities.state import (
+    APPROACHING,
+    ARRIVED,
+    SEATED,
+    STAYING,
+    VISITED,
+    WAITING,
+    WALKING,
+    chance,
+    drawn,
+    log,
+)
+from sfm.engine.goals import set_course
+from sfm.engine.world import ABSENT, GONE, NO_PLACE, Person, World
+from sfm.scene.facilities import CAPTURE, LOITER, NONE, PICK_UP, TRAIN
+
+_ON_SPOT = 0.2  # m
+_SPARE_SECONDS = 4.0  # beyond twice the walk to a spot; after that they stay where they are
+_LOITER_SECONDS = (5.0, 20.0)  # on each spot
+_WAIT_FOR_MATES = 60.0  # s at most
+
+
+@inlined
+def visit(world: World, person: Person, speed: float) -> float:
+    """One step of someone at a venue; returns the speed wanted."""
+    venue, time = world.facilities.venues[person.venue], world.clock[0].time
+    for_vehicle = venue.kind == PICK_UP or venue.kind == TRAIN
+    if person.activity == ARRIVED:
+        if not _take_spot(world, person, venue) and not for_vehicle:
+            leave(world, person)  # it is full, and they pass on
+            return speed
+        metres = length(person.goal_x - person.x, person.goal_y - person.y)
+        person.activity, person.until = APPROACHING, time + _SPARE_SECONDS + 2 * metres / person.desired_speed
+    if person.activity == APPROACHING:
+        dx, dy = person.goal_x - person.x, person.goal_y - person.y
+        metres = length(dx, dy)
+        if metres > (_ON_SPOT if person.spot != NONE else 4 * person.radius) and time < person.until:
+            set_course(person, dx / metres, dy / metres, metres, time)
+            return min(speed, max(2 * metres, 0.5))
+        _settle(world, person, venue)
+    if for_vehicle:
+        return 0.0
+    if time >= person.stays_until and _may_leave(world, person):
+        log(world, person, venue.element, VISITED, 0, person.queued, person.began)
+        leave(world, person)
+    elif venue.kind == LOITER and person.until <= time < person.stays_until:
+        free_spot(world, person)
+        person.activity = ARRIVED
+    return 0.0
+
+
+@inlined
+def _settle(world: World, person: Person, venue: Person) -> None:
+    time = world.clock[0].time
+    person.activity = WAITING if venue.kind == TRAIN else SEATED if venue.kind == CAPTURE else STAYING
+    person.out_of_reach = venue.kind == CAPTURE
+    if math.isnan(person.stays_until) and venue.seconds != NONE:
+        person.began, person.stays_until = time, time + drawn(world, person, venue.seconds)
+    shortest, longest = _LOITER_SECONDS
+    person.until = time + shortest + (longest - shortest) * chance(world, person, world.clock[0].step << 8)
+
+
+@inlined
+def _take_spot(world: World, person: Person, venue: Person) -> bool:
+    """A free spot in plain sight, from a random one on or, with mates, next to theirs. Failing that, they
+    head for the neighbourhood of a taken one."""
+    spots, taken = world.facilities.spots, world.operations.spot_taken
+    first, count = venue.spots[0], venue.spots[1] - venue.spots[0]
+    occasion = (person.stop << 8) + 1 if venue.kind != LOITER else (world.clock[0].step << 8) + 2
+    start = int(chance(world, person, occasion) * count)
+    person.goal_x, person.goal_y, person.spot = person.x, person.y, NONE
+    for tried in range(2 * count):
+        spot = first + (start + tried) % count
+        x, y = spots[spot, 0], spots[spot, 1]
+        if (tried >= count or not taken[spot]) and in_sight(world.walls, person.x, person.y, x, y):
+            person.goal_x, person.goal_y = x, y
+            if tried < count:
+                person.spot, taken[spot] = spot, True
+            break
+    return person.spot != NONE
+
+
+@inlined
+def _may_leave(world: World, person: Person) -> bool:
+    """Whether their mates are done too and, to get up from a seat, nobody stands over it."""
+    time = world.clock[0].time
+    for mate_id in range(person.id - person.mates_before, person.id + person.mates_after + 1):
+        if world.slot_of[mate_id] != ABSENT and time < person.stays_until + _WAIT_FOR_MATES:
+            mate = world.people[world.slot_of[mate_id]]
+            if mate.stop < person.stop or (mate.stop == person.stop and not time >= mate.stays_until):
+                return False
+    for slot in range(world.clock[0].inside if person.activity == SEATED else 0):
+        other = world.people[slot]
+        if (
+            not other.out_of_reach
+            and length(other.x - person.x, other.y - person.y) < other.radius + person.radius
+        ):
+            return False
+    return True
+
+
+@inlined
+def free_spot(world: World, person: Person) -> None:
+    if person.spot != NONE:
+        world.operations.spot_taken[person.spot], person.spot = False, NONE
+
+
+@inlined
+def leave(world: World, person: Person) -> None:
+    """End the visit, and with it this stop of the route."""
+    free_spot(world, person)
+    person.activity, person.venue, person.out_of_reach = WALKING, NONE, False
+    person.stays_until = person.queued = math.nan
+    person.last_x, person.last_y = person.x, person.y
+    if world.itineraries.stops[person.stop].last:
+        person.place = GONE
+    else:
+        person.stop, person.place = person.stop + 1, NO_PLACE
