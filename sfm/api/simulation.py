@@ -76,7 +76,7 @@ class Simulation:
             count -= self.engine.advance(int(count))
 
     def state(self) -> pd.DataFrame:
-        """A copy of everyone inside, by id. Its columns are id and INITIAL_COLUMNS."""
+        """A copy of everyone inside, by id. Its columns are id and INITIAL_COLUMNS, and any floor and z."""
         import pandas as pd
 
         world = self.engine.world
@@ -84,6 +84,11 @@ class Simulation:
         state = pd.DataFrame({name: world.people[name][slots] for name in ("id", *INITIAL_COLUMNS)})
         state[["x", "y"]] += np.array(world.origin)
         state[["goal_x", "goal_y"]] += np.array(world.origin)
+        if floors := self.engine.scene.floors:
+            pitch = world.facilities.pitch or np.inf
+            floor = np.round(world.people["y"][slots] / pitch).astype(int)
+            state["y"] -= floor * world.facilities.pitch
+            state["floor"], state["z"] = [floors[index].name for index in floor], world.people["z"][slots]
         return state
 
     @property
@@ -159,6 +164,8 @@ class Simulation:
         engine, scenario = self.engine, self.job.scenario
         clock, tallies, journeys = engine.clock, engine.world.tallies, engine.world.journeys
         stall = find_stall(engine.world, engine.parameters.stall_seconds)
+        if stall and "floor" in stall:
+            stall["floor"] = [engine.scene.floors[floor].name for floor in stall["floor"]]
         return {
             "status": "stalled" if stall else "time_limit" if engine.expects_more() else "finished",
             "demanded": len(journeys),

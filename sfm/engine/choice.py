@@ -6,11 +6,11 @@ import numpy as np
 
 from sfm.compiler.jit import inlined, outlined
 from sfm.compiler.team import Team
-from sfm.engine.facilities.state import WALKING
+from sfm.engine.facilities.state import WALKING, floor_of
 from sfm.engine.itineraries import QUEUE_METRES, Itineraries
-from sfm.engine.links import Links
+from sfm.engine.links import TYPICAL_SPEED, Links
 from sfm.engine.world import ABSENT, Person, World
-from sfm.scene.facilities import GATE, NONE, Facilities
+from sfm.scene.facilities import GATE, NONE, STAIR, Facilities
 from sfm.scene.routes import Routes
 from sfm.scene.ways import way_length
 
@@ -20,6 +20,7 @@ _RETHINK_SECONDS = 3.0
 _WORTH_TURNING = 0.15  # another way must save this share of the time to the present place, and a second
 _JAMMED = 0.35  # of the desired speed
 _SLOWEST_FLOW = 0.05  # people/s
+_LEAST_SHARE = 0.25  # of a stair that is left to the weaker stream
 _TIE = 1e-6  # s
 
 
@@ -83,7 +84,7 @@ def take_way(world: World, person: Person, way: Way) -> None:
 @inlined
 def _seconds_to(queue: Person, metres: float, speed: float) -> float:
     """The walk, or the time that those nearer the place take to pass it, whichever is longer."""
-    return max(metres / speed, queue.ahead[_bin(metres)] / queue.capacity)
+    return max(metres / speed, queue.ahead[_bin(metres)] / queue.capacity) + queue.delay
 
 
 @inlined
@@ -111,7 +112,9 @@ def think_again(world: World, team: Team) -> None:
             or _keeps_with_group(world, person)
         ):
             continue
-        if person.link != NONE or plans.stops[person.stop].quickest:
+        if (person.link != NONE or plans.stops[person.stop].quickest) and not _is_between_floors(
+            world, person
+        ):
             now = _seconds_to(plans.queues[person.place], person.metres_left, person.desired_speed)
             way = best_way(world, person)
             worth_it = way.seconds < (1 - _WORTH_TURNING) * now - 1 + person.beyond / person.desired_speed
@@ -120,10 +123,16 @@ def think_again(world: World, team: Team) -> None:
 
 
 @inlined
+def _is_between_floors(world: World, person: Person) -> bool:
+    """Nobody turns back on a stair."""
+    return person.z != world.facilities.heights[floor_of(world, person.y)] and len(world.facilities.links) > 0
+
+
+@inlined
 def _keeps_with_group(world: World, person: Person) -> bool:
     """Take the way of the group's first member where it is open; only at gates does each choose their own."""
     slot = world.slot_of[person.id - person.mates_before]
-    if person.mates_before == 0 or slot == ABSENT:
+    if person.mates_before == 0 or slot == ABSENT or _is_between_floors(world, person):
         return False
     first = world.people[slot]
     if first.stop != person.stop or first.place < 0:
@@ -177,4 +186,12 @@ def _survey_queues(world: World, seconds: float) -> None:
             queue.capacity += (queue.flow - queue.capacity) * seconds / _FLOW_SECONDS
         queue.capacity = max(queue.capacity, queue.flow, _SLOWEST_FLOW)
     for index, link in enumerate(world.facilities.links):  # theirs is known
-        queues[link.place].capacity = world.links.capacity[index]
+        queue, passage = queues[link.place], world.facilities.passages[link.passage]
+        queue.capacity = world.links.capacity[index]
+        if passage.kind == STAIR:
+            state = world.operations.conveyors[link.passage]
+            own, others = state.users[link.backward], state.users[1 - link.backward]
+            queue.capacity *= max((own + 1) / (own + others + 1), _LEAST_SHARE)
+            cost = world.links.through[index]
+            unhindered = (passage.length + cost.metres) / TYPICAL_SPEED + cost.seconds
+            queue.delay = unhindered * (1 / min(max(state.ease, 0.05), 1.0) - 1)

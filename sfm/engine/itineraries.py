@@ -33,6 +33,7 @@ QUEUE = np.dtype(
         ),  # item m: people on their way to the place with under m + 1 metres left
         ("jammed", "i8"),  # how many of them are held up
         ("flow", "f8"),  # people/s, smoothed
+        ("delay", "f8"),  # s lost on a crowded stair
         ("capacity", "f8"),  # people/s, as far as it has been seen
     ]
 )

@@ -54,11 +54,14 @@ def _locked_out(world: World, patience: float) -> dict[str, Any] | None:
 
 def _report(world: World, people: Any, since: float) -> dict[str, Any]:
     rows = np.sort(people[["id", "x", "y"]], order="id")
+    pitch = world.facilities.pitch
+    floors = np.round(rows["y"] / pitch).astype(int) if pitch else np.zeros(len(rows), int)
     return {
         "since": float(since),
         "ids": rows["id"].tolist(),
         "x": (rows["x"] + world.origin[0]).round(3).tolist(),
-        "y": (rows["y"] + world.origin[1]).round(3).tolist(),
+        "y": (rows["y"] - floors * pitch + world.origin[1]).round(3).tolist(),
+        **({"floor": floors.tolist()} if pitch else {}),
     }
 
 

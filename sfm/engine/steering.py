@@ -2,6 +2,7 @@
 
 import math
 
+from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, share
 from sfm.engine.choice import best_way, take_way
@@ -38,6 +39,10 @@ def steer_on_routes(world: World, team: Team) -> None:
             if held_up and time > person.sets_off + _GETTING_GOING:
                 swing_wider(person, _SWING_SPEED * world.law.dt)
             ex, ey, metres_left = follow_way(world.routes, person)
+            if person.side_x != 0 or person.side_y != 0:
+                ex, ey = ex + person.side_x, ey + person.side_y
+                size = max(length(ex, ey), 1e-9)
+                ex, ey = ex / size, ey / size
             set_course(person, ex, ey, metres_left, time)
         if person.desired_speed > 0:
             tally.walkers += 1

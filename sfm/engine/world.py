@@ -44,6 +44,8 @@ PERSON_FIELDS = [
     ("last_y", "f8"),
     ("metres_left", "f8"),
     ("beyond", "f4"),  # what remains of the way to the stop after `place`, as metres at their own speed
+    ("side_x", "f4"),  # added to the direction of their way, to keep to one side of a stair
+    ("side_y", "f4"),
     ("z", "f8"),
     ("best_left", "f8"),  # `metres_left` when they last made progress
     ("progress_at", "f8"),  # s

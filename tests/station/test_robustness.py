@@ -83,7 +83,7 @@ def test_far_walls_add_no_edge_to_examine_and_change_no_step(model):
         crowd = {"area": floor[0], "count": 100}
         simulation = sfm.Simulation(plan(crowd, walkable=floor, exits=box(19, 9, 20, 11), model=model))
         simulation.step(60)
-        walls, state = simulation._engine.world.walls, simulation.state()
+        walls, state = simulation.engine.world.walls, simulation.state()
         column, row = ((state[["x", "y"]] - [walls.left, walls.bottom]) * walls.cells_per_metre).T.values
         listed = np.diff(walls.starts)[row.astype(int) * walls.columns + column.astype(int)]
         return len(walls.edges), listed.sum(), state[["x", "y"]].to_numpy()

@@ -7,6 +7,10 @@ from sfm.engine.facilities.state import PASSED, WALKING, floor_of, log
 from sfm.engine.world import NO_PLACE, Person, World
 from sfm.scene.facilities import NONE, STAIR
 
+_APPROACH = 5.0  # m before a stair's mouth
+_LEAST_LANE = 1.2  # m that the weaker stream keeps
+_SMOOTHING = 1.0  # s
+
 
 @inlined
 def within(world: World, passage: Person, x: float, y: float) -> tuple[float, float]:
@@ -48,10 +52,61 @@ def find_flight(world: World, person: Person) -> float:
             forward = person.ex * stair.tx + person.ey * stair.ty > 0
             factor = stair.forward_factor if forward else stair.backward_factor
             speed = speed * factor if math.isnan(stair.speed) else stair.speed
+            counted = world.operations.conveyors[index].counted
+            counted[2] += speed > 0
+            counted[3] += (person.vx * person.ex + person.vy * person.ey) / speed if speed > 0 else 0.0
     if was_on != NONE and was_on != person.passage and floor != person.began_on:
         stair = world.facilities.passages[was_on]
         log_passage(world, person, stair, int(floor == stair.from_floor))
     return speed
+
+
+@inlined
+def keep_to_side(world: World, person: Person) -> None:
+    """On a stair that is used both ways, and on the way to its mouth, keep to the customary side.
+
+    Each direction has a part of the width that follows its numbers. Without this a surge fills the whole
+    flight, and meets the other stream head on where nobody can step aside.
+    """
+    person.side_x = person.side_y = 0.0
+    index = person.passage
+    if index == NONE and person.link != NONE:
+        index = world.facilities.links[person.link].passage
+    if index == NONE or world.facilities.passages[index].kind != STAIR or person.activity != WALKING:
+        return
+    stair, state = world.facilities.passages[index], world.operations.conveyors[index]
+    along, aside = within(world, stair, person.x, person.y)
+    if person.passage == NONE:
+        backward = world.facilities.links[person.link].backward
+    else:
+        backward = int(person.began_on != stair.from_floor)
+    sign = 1 - 2 * backward
+    before = max(along - stair.length if backward else -along, 0.0)
+    if max(before, abs(aside) - stair.width / 2) > _APPROACH:
+        return
+    state.counted[backward] += 1
+    own, others = state.users[backward], state.users[1 - backward]
+    if others < 0.5 or (person.passage == NONE and before == 0) or stair.width < 4 * person.radius:
+        return
+    least = min(_LEAST_LANE, stair.width / 2)
+    part = min(max(stair.width * own / (own + others), least), stair.width - least)
+    side = sign * world.law.side
+    short = stair.width / 2 - part + person.radius - aside * side  # of their own side
+    if short > 0:
+        lean = min(short / max(before, 1.0), 1.0) * side
+        person.side_x, person.side_y = -lean * stair.ty, lean * stair.tx
+
+
+@inlined
+def survey_stairs(world: World) -> None:
+    blend = world.law.dt / _SMOOTHING
+    for state in world.operations.conveyors:
+        for way in range(2):
+            state.users[way] += (state.counted[way] - state.users[way]) * blend
+        # Two imagined free walkers keep one slow person from speaking for the whole stair.
+        state.ease += ((state.counted[3] + 2) / (state.counted[2] + 2) - state.ease) * blend
+        for item in range(4):
+            state.counted[item] = 0.0
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
 from sfm.engine.facilities.conveyors import queue_up, ride, take_on
-from sfm.engine.facilities.flights import find_flight
+from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs
 from sfm.engine.facilities.pace import group_factor, is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
     ALIGHTED,
@@ -42,6 +42,7 @@ def operate(world: World, team: Team) -> None:
             person.pace = _pace(world, person, slot, any_shut)
         if will_open:  # the clock that tells a stall stands while a crossing is shut
             person.progress_at = min(person.progress_at + world.law.dt, clock.time)
+    survey_stairs(world)
     take_on(world)
     run_vehicles(world)
     room = len(world.operations.events) - clock.events
@@ -59,6 +60,7 @@ def _note_entry(world: World, person: Person) -> None:
 @inlined
 def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
     speed = find_flight(world, person) * zone_factor(world, person)
+    keep_to_side(world, person)
     if person.activity == WALKING:
         speed *= group_factor(world, person)
         _note_queueing(world, person, speed)

@@ -27,6 +27,13 @@ CONVEYOR = np.dtype(
         ("candidate", "i8"),  # the slot of whoever waits nearest the mouth in this step
         ("candidate_metres", "f8"),
         ("blocked_at", "i8"),  # the last step in which a rider could not get off
+        (
+            "users",
+            "f8",
+            2,
+        ),  # of a stair: people on it or before it, along and against; smoothed over a second
+        ("ease", "f8"),  # of a stair: the mean speed on it, over the speed wanted
+        ("counted", "f8", 4),  # this step's users along and against, people on it, and the sum of their ease
     ]
 )
 VEHICLE = np.dtype([("served", "i8"), ("called", "i8")])  # departures so far; people with a place in this one
@@ -48,7 +55,7 @@ def new_operations(scene: Scene, seed: int) -> Operations:
     venue_at = np.full(len(scene.places), NONE)
     venue_at[facilities.venues["place"]] = np.arange(len(facilities.venues))
     conveyors = np.zeros(len(facilities.passages), CONVEYOR)
-    conveyors["blocked_at"] = -2
+    conveyors["blocked_at"], conveyors["ease"] = -2, 1.0
     return Operations(
         conveyors=conveyors,
         vehicles=np.zeros(len(facilities.venues), VEHICLE),
