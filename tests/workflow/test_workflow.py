@@ -101,6 +101,27 @@ def test_crowd_statistics_match_the_trajectories(finished):
     assert (row.seeds, row.density, row.speed) == pytest.approx((2, 30 / 500, np.mean(speeds)))
 
 
+def test_the_report_is_one_offline_page_of_the_results(finished):
+    folder = finished / "results/report"
+    page = (folder / "report.html").read_text("utf-8")
+    assert (
+        re.findall(r'<section id="(\w+)"', page) == "crowd scenarios scaling method machines config".split()
+    )
+    assert re.findall(r'src="(.{14})', page) == ["data:image/png"] * len(list(folder.glob("*.pdf"))) != []
+    assert not re.search(r'href="[^#]|<script|url\(|</b> *\n<span', page)  # the last is a missing caption
+    (flow,) = pd.read_parquet(finished / "results/crowd/diagram.parquet")["flow"]
+    assert f"<b>{flow:.3g}</b>" in page and f"{flow:.3g} (" in (folder / "crowd_diagram.tex").read_text(
+        "utf-8"
+    )
+    assert pd.read_csv(folder / "crowd_diagram.csv")["Flow (1/(m s))"][0] == pytest.approx(flow, rel=1e-5)
+
+
+def test_snakemakes_own_report_has_the_captioned_figures(finished, tmp_path):
+    snakemake(finished, "--report", tmp_path / "own.html")
+    page = (tmp_path / "own.html").read_text("utf-8")
+    assert "fundamental_diagram.png" in page and "Bands of one colour are lanes" in page
+
+
 def test_a_timing_job_runs_alone(finished):
     running = {}
     events = r"rule (\w+):\n(?: .*\n)*? +jobid: (\d+)|Finished jobid: (\d+)"
