@@ -88,3 +88,22 @@ peers:
   halls:
     - {pillars: false, goal: 3}
     - {pillars: true, goal: 30}
+
+# `snakemake calibrate`: fit a preset to reference values. docs/calibration.md explains every key.
+calibrate:
+  references: null
+  series: [one_way, two_way, bottleneck]
+  model: station
+  preset: laboratory
+  fit:
+    - {name: radius, min: 0.17, max: 0.23}
+    - {name: desired_speed_mean, min: 1.3, max: 1.7}
+    - {name: time_gap, min: 0.3, max: 0.7}
+    - {name: ped_b, min: 0.1, max: 0.35}
+    - {name: asoc_mean, min: 0, max: 4}
+    - {name: follow_a, min: 0.5, max: 2.5}
+    - {name: follow_gap, min: 0.2, max: 0.7}
+    - {name: avoid_tie, min: 0.03, max: 0.15}
+  seeds: [0, 1, 2, 3, 4, 5]
+  check_seeds: [100, 101, 102, 103, 104, 105]
+  max_trials: 5

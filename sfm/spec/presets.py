@@ -1,5 +1,7 @@
 """A preset in a file of its own, as a calibration writes it."""
 
+import json
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,3 +41,12 @@ def read_preset(path: str, model: str, kind: type[Section]) -> dict[str, Any]:
         raise KeyProblem("preset", path, f"{path}: {problem.key} = {problem.value!r}: {problem}") from None
     except InputError as error:
         raise KeyProblem("preset", path, str(error)) from None
+
+
+def preset_text(model: str, parameters: Mapping[str, Any], fitted: Collection[str]) -> str:
+    """All parameters are written, so that the preset outlasts a change of the model's defaults."""
+    lines = [
+        f"  {name}: {json.dumps(value)}{'  # fitted' * (name in fitted)}"
+        for name, value in parameters.items()
+    ]
+    return "\n".join([f"model: {model}", "parameters:", *lines, ""])

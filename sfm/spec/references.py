@@ -96,6 +96,14 @@ class References(Section):
                 raise KeyProblem("series", name, f"no such series; {suggestion(name, every)}")
         return {name: every[name] for name in names} or every
 
+    def only(self, names: Iterable[str]) -> "References":
+        """The same without the series that are not named, unless none is."""
+        kept = self.series(names)
+        return References(
+            walkways={name: series for name, series in self.walkways.items() if name in kept},
+            bottlenecks={name: series for name, series in self.bottlenecks.items() if name in kept},
+        )
+
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:
         if not self.walkways and not self.bottlenecks:

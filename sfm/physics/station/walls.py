@@ -18,7 +18,7 @@ def wall_push(gap: float, law: Law) -> float:
 
 @inlined
 def jamb_relief(back_from_left: float, back_from_right: float, law: Law) -> float:
-    """What is taken off the backward push of corners on both sides, which would shut a door that a body fits."""
+    """What is taken off the backward push of two jambs, which would shut a door that a body fits."""
     return (1 - law.jamb_braking) * 2 * min(back_from_left, back_from_right)
 
 

@@ -14,6 +14,7 @@ from sfm.errors import InputError
 from sfm.spec.base import AnyCase, KeyProblem, Section, suggestion, validate
 from sfm.spec.documents import parse_settings, read_document
 from sfm.spec.scenario import SHIPPED
+from sfm.spec.study.calibration import Calibration
 from sfm.spec.study.crowd import CrowdStudy
 from sfm.spec.study.designs import DesignsStudy
 from sfm.spec.study.peers import Peers
@@ -39,6 +40,7 @@ class Config(Section):
     designs: DesignsStudy
     validation: Validation
     peers: Peers
+    calibrate: Calibration
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
