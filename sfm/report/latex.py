@@ -19,17 +19,18 @@ def escaped(text: str) -> str:
     return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).translate(_COMMANDS)
 
 
+def _width(name: str, texts: list[str], numeric: bool) -> float:
+    """In letters: a whole number or the longest word, and more where text is long."""
+    longest = max(map(len, texts), default=0)
+    words = " ".join([name, *texts]).split()
+    return 2 + max(*map(len, words), longest if numeric else min(longest, 80) ** 0.75)
+
+
 def latex(table: Table) -> str:
     shown = table.shown()
-    # Paragraph columns share the line: each gets its longest word, and more where its text is long.
-    widths = [
-        max(max(map(len, " ".join([name, *texts]).split())), min(max(map(len, texts), default=0), 80) ** 0.75)
-        + 2
-        for name, texts in shown.items()
-    ]
-    columns = "".join(
-        rf"p{{\dimexpr {width / sum(widths):.3f}\linewidth-2\tabcolsep\relax}}" for width in widths
-    )
+    widths = [_width(name, list(texts), table.is_numeric(name)) for name, texts in shown.items()]
+    shares = [0.995 * width / sum(widths) for width in widths]
+    columns = "".join(rf"p{{\dimexpr {share:.4f}\linewidth-2\tabcolsep\relax}}" for share in shares)
     aligned = [r"\raggedleft" if table.is_numeric(name) else r"\raggedright" for name in shown]
 
     def row(texts: list[str]) -> str:
@@ -38,7 +39,8 @@ def latex(table: Table) -> str:
 
     head = [r"\hline", row(list(shown)), r"\hline"]
     lines = [
-        r"\begingroup\setlength{\tabcolsep}{3pt}" + (r"\scriptsize" if sum(widths) > 70 else r"\small"),
+        r"\begingroup\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}",
+        r"\scriptsize" if sum(widths) > 70 else r"\small",
         rf"\begin{{longtable}}{{{columns}}}",
         rf"\caption{{{escaped(table.caption)}}}\label{{tab:{table.name}}}\\",
         *(*head, r"\endfirsthead", *head, r"\endhead"),

@@ -57,7 +57,7 @@ def section(results: Results, settings: dict[str, Any]) -> Section:
             ),
             Table("means", "Each design's means.", labelled(means, _ABOUT | {"value": "Mean"}), folded=True),
         ],
-        method=f"Each version of {settings['scenario']} ran on the same "
+        method=f"Each design ran on the same "
         f"{counted(runs['seed'].nunique(), 'seed')}. Intervals are Student's at 95 %; that of a difference "
         "is over the pairs of runs that share a seed.",
     )
