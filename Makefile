@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: study quick test lint peers lock
+.PHONY: study quick test slurm test-slurm lint peers soak lock
 
 study: .venv/ready
 	snakemake -j8
@@ -19,9 +19,21 @@ lint: .venv/ready
 	mypy
 	lint-imports
 
+# The goals of the default parameters, on 100 seeds. SOAK takes options and scenarios: see docs/calibration.md.
+soak: .venv/ready
+	python -m sfm.jobs.soak $(SOAK)
+
 # JuPedSim, for the benchmarks that compare with it.
 peers: .venv/ready
 	python -m pip install --constraint requirements.lock --editable ".[peers]"
+
+# The plugin with which Snakemake submits to Slurm.
+slurm: .venv/ready
+	python -m pip install --quiet --constraint requirements.lock --editable ".[slurm]"
+
+# The quick study on a private one-node Slurm; see docs/cluster.md.
+test-slurm: slurm
+	SFM_SLURM_STUDY=config/quick.yaml tests/slurm/one_node.sh pytest -q tests/slurm
 
 lock:
 	uv pip compile --universal --python-version 3.11 --extra dev --no-annotate \

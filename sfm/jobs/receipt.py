@@ -28,7 +28,7 @@ def fingerprint(path: Path) -> str | None:
 @contextmanager
 def issuing_receipt(request: str, inputs: Sequence[Path], outputs: Sequence[Path]) -> Iterator[None]:
     """Clear what a killed attempt left, and write the receipt if the block succeeds."""
-    path = receipt_path(outputs)
+    path, outputs = receipt_path(outputs), [*outputs, *companions(outputs)]
     given = {"request": _digest(request, inputs), "inputs": [fingerprint(file) for file in inputs]}
     path.unlink(missing_ok=True)
     for file in (*outputs, path):
@@ -56,7 +56,16 @@ def objection(
         return f"{present[0]}: made from an earlier {changed[0]}"
     if changed := _changed(outputs, receipt["outputs"], fingerprint):
         return f"{changed[0]}: damaged or changed since it was made"
+    # No rule names a companion, so nothing else would bring back one that is missing.
+    for file, then in zip(companions(outputs), receipt["outputs"][len(outputs) :], strict=False):
+        if then and fingerprint(file) != then:
+            return f"{file}: damaged or deleted since it was made"
     return None
+
+
+def companions(outputs: Sequence[Path]) -> list[Path]:
+    """Files that only some of a rule's jobs write, and that it therefore cannot name as outputs."""
+    return [file.with_name("events.parquet") for file in outputs if file.name == "trajectory.parquet"]
 
 
 def _changed(files: Sequence[Path], recorded: Sequence[str | None], fingerprint: Fingerprint) -> list[Path]:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import sfm
+from sfm.compiler import jit
 
 FORMULA = "from sfm.compiler.jit import inlined\n\n@inlined\ndef scaled(x):\n    return {} * x\n"
 KERNEL = "from sfm.formula import scaled\n\ndef apply(x):\n    return scaled(x)\n"
@@ -34,3 +35,27 @@ def test_a_kernel_compiles_once_and_again_after_an_edit_to_a_formula_that_it_inl
     (package / "formula.py").write_text(FORMULA.format(3))
     assert result_and_whether_compiled() == (21, True)
     assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2
+
+
+def test_entries_that_are_mixed_up_or_cut_short_are_compiled_again(tmp_path, monkeypatch):
+    def same(x):
+        return x
+
+    def results_and_loads():
+        compiled = jit.kernel(same)
+        return repr(compiled(7)), repr(compiled(2.5)), sum(compiled.stats.cache_hits.values())
+
+    monkeypatch.setattr(jit, "_cache_root", lambda: tmp_path)
+    monkeypatch.setattr(jit, "source_digest", lambda *modules: "digest")
+    assert results_and_loads() == ("7", "2.5", 0)
+
+    # What is left when two processes store one entry each at once: one's index and the other's code.
+    of_integers, of_floats = sorted(tmp_path.rglob("*.nbc"))
+    shutil.copy(of_integers, of_floats)
+    assert results_and_loads() == ("7", "2.5", 1)
+    assert results_and_loads() == ("7", "2.5", 2)
+
+    for entry in (of_integers, *tmp_path.rglob("*.nbi")):
+        os.truncate(entry, entry.stat().st_size // 2)
+        assert results_and_loads() == ("7", "2.5", 0)
+        assert results_and_loads() == ("7", "2.5", 2)

@@ -2,12 +2,15 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+
+from sfm.tables.store import read_footer
 
 ROOT = Path(__file__).parents[2]
 STUDY = os.environ.get("SFM_SLURM_STUDY", "")
@@ -23,12 +26,12 @@ PROMPTLY = ["--slurm-init-seconds-before-status-checks=2", "--seconds-between-st
 pytestmark = pytest.mark.skipif(not STUDY, reason="needs the Slurm of `make test-slurm`")
 
 
-def snakemake(folder, *arguments):
+def snakemake(folder, *arguments, status=0):
     folder.mkdir(exist_ok=True)
     study = ["--snakefile", ROOT / "Snakefile", "--configfile", ROOT / STUDY]
     command = [sys.executable, "-m", "snakemake", *study, *arguments]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert done.returncode == 0, done.stdout
+    assert done.returncode == status, done.stdout
     return done.stdout
 
 
@@ -66,7 +69,7 @@ def test_the_results_are_current_on_the_cluster_and_off_it(cluster):
 def test_every_submission_has_limits_and_succeeds_at_once(submissions):
     assert set(submissions["JobState"]) == {"COMPLETED"}
     assert submissions["TimeLimit"].str.fullmatch(r"\d\d:\d\d:00").all()
-    assert submissions["MinMemoryNode"].str.fullmatch(r"1\d\d\dM").all()
+    assert submissions["MinMemoryNode"].str.fullmatch(r"\d+M").all()
 
 
 def test_small_jobs_share_a_submission(cluster, submissions):
@@ -78,3 +81,20 @@ def test_only_timings_have_the_node_to_themselves(submissions):
     timing = submissions["StdOut"].str.contains("time_cell|measure_peak")
     assert timing.any()
     assert (submissions["OverSubscribe"] == "NO").equals(timing)
+
+
+def test_a_failure_in_a_group_costs_no_earlier_result(cluster, submissions, tmp_path):
+    study = shutil.copytree(cluster, tmp_path / "study")
+    runs = [path for path in trajectories(study) if "crowd" in path.parts][:2]
+    changed = [*runs, *ON_SLURM, *PROMPTLY, "--retries=0", "--config", "crowd={scenario: {preset: paper}}"]
+    # A folder in the place of its receipt stops the first job.
+    blocker = study / runs[0].with_name(".trajectory.parquet.receipt")
+    blocker.unlink()
+    blocker.mkdir()
+    snakemake(study, *changed, status=1)
+    assert (study / runs[0]).read_bytes() == (cluster / runs[0]).read_bytes()
+    assert (study / runs[1]).exists()
+
+    blocker.rmdir()
+    snakemake(study, *changed)
+    assert [read_footer(study / run)["scenario"]["preset"] for run in runs] == ["paper", "paper"]

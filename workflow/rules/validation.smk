@@ -22,6 +22,7 @@ rule run_cases:
         "results/logs/validation/batches/{name}.log",
     resources:
         machine=1,
+        runtime=60,  # minutes on a cluster; the cases make up their own scenes
     params:
         **call(
             "run_cases",
