@@ -2,7 +2,6 @@
 
 import os
 
-from snakemake.iocontainers import Wildcards
 from snakemake.resources import Resources
 
 from sfm.spec.job import Job
@@ -16,18 +15,20 @@ localrules:
     scaling_tables,
 
 
+@cache
+def needs_of(request, input_sizes):
+    asked = json.loads(request)
+    laps = 1 + asked["spec"].get("repeats", 0)
+    return needs([Job(**fields) for fields in asked["jobs"]], laps, dict(input_sizes))
+
+
 def prepare_for_cluster(step):
     own = step.ruleinfo.resources[1]
     chosen = workflow.resource_settings._parsed_overwrite_resources.get(step.name, {})
 
-    @cache
-    def work(*values):
-        request = json.loads(step.params.request(Wildcards(fromdict=dict(values))))
-        return [Job(**fields) for fields in request["jobs"]], 1 + request["spec"].get("repeats", 0)
-
     def estimate(wildcards, input=()):
-        sizes = {name: os.path.getsize(name) for name in map(str, input) if os.path.isfile(name)}
-        return needs(*work(*wildcards.items()), sizes)
+        sizes = tuple((name, os.path.getsize(name)) for name in map(str, input) if os.path.isfile(name))
+        return needs_of(step.params.request(wildcards), sizes)
 
     estimated = {
         "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb * 2 ** (attempt - 1),

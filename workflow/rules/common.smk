@@ -66,8 +66,14 @@ def call(name, spec=None, simulates=None, drivers=()):
     `drivers` are those of simulations that the job makes up itself.
     """
     program = f"sfm.jobs.{name}"
+    requests = {}
 
     def request(wildcards):
+        if (key := frozenset(wildcards.items())) not in requests:
+            requests[key] = new_request(wildcards)
+        return requests[key]
+
+    def new_request(wildcards):
         with refusing_bad_input():
             jobs = simulates(wildcards) if simulates else []
             settings = spec(wildcards) if spec else {}
