@@ -14,6 +14,8 @@ _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that
 _STEP_ON_METRES = 0.6  # between the body and the mouth, at most
 _WAIT_METRES = 0.3  # the same, where the first in the queue stands
 _LANDING_METRES, _LANDING_FULL, _LANDING_SPEED = 2.0, 6, 0.25  # so many so near and so slow (m/s) fill it
+# Where the ride begins. An odd length, so that no step ends right on a line that measures it.
+_THRESHOLD = -0.0137  # m
 _ON_TIME = 1e-9  # s
 
 
@@ -61,6 +63,7 @@ def take_on(world: World) -> None:
         state.free_at = (state.free_at if keeps_time else clock.time) + passage.interval
         state.boarded += 1
         along, aside = within(world, passage, person.x, person.y)
+        along -= _THRESHOLD
         abreast = passage.width >= 4 * person.radius - 1e-9
         lane = passage.width / 4 * (1 if state.boarded % 2 else -1) if abreast else 0.0
         person.vx = ((aside - lane) * passage.ty - along * passage.tx) / _STEP_ON_SECONDS
@@ -100,6 +103,7 @@ def ride(world: World, person: Person) -> None:
     person.squeezed = False
     # A belt stops only when someone before its end cannot give way.
     stopped = state.blocked_at >= clock.step - 1
+    along -= _THRESHOLD
     if along > -1e-6:
         speed = 0.0 if stopped else passage.speed
         person.vx, person.vy = speed * passage.tx, speed * passage.ty

@@ -1,0 +1,61 @@
+"""A run that is cut short resumes to the bits of one that is not."""
+
+import pandas as pd
+import pytest
+
+import sfm
+from tests.station.buildings import box, crowd, flight, storeys
+
+WALKWAY = {"n_p": 400, "n_iter": 1500}
+STATION = storeys(
+    [
+        crowd("up", ["up"], floor="low", area=box(2, 0, 8, 10), count=150, rate=3, group_size=2),
+        crowd("down", ["down"], floor="high", area=box(20, 0, 26, 10), count=50),
+    ],
+    stairs={"s": flight(3, width=3)},
+    escalators={"e": flight(8, direction="up")},
+    record_every=1,
+)
+
+
+def cut_short(scenario, out, after, **options):
+    """Run with a checkpoint after every call of the engine, until `after` steps are done."""
+
+    def interrupt(done, total):
+        if done > after and any(out.glob(".checkpoint-*/state.npz")):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sfm.run(scenario, out=out, progress=interrupt, checkpoint_seconds=0, **options)
+
+
+@pytest.fixture(autouse=True)
+def short_calls(monkeypatch):
+    monkeypatch.setattr("sfm.engine.engine._SECONDS_PER_CALL", 0.01)
+
+
+@pytest.mark.parametrize("scenario", [WALKWAY, STATION], ids=["walkway", "station"])
+def test_a_resumed_run_gives_the_same_results(scenario, tmp_path):
+    whole, out, seen = sfm.run(scenario, out=tmp_path / "whole"), tmp_path / "resumed", []
+    cut_short(scenario, out, 300)
+    cut_short(scenario, out, 900)
+    assert not list(out.glob("[!.]*"))
+    resumed = sfm.run(scenario, out=out, progress=lambda done, total: seen.append(done))
+    assert seen[0] > 300
+    for table in ("trajectory", "people", *(["events"] if scenario is STATION else [])):
+        pd.testing.assert_frame_equal(getattr(resumed, table), getattr(whole, table), check_exact=True)
+    assert resumed.summary | {"step_seconds": 0} == whole.summary | {"step_seconds": 0}
+    assert not list(out.glob(".*"))
+
+
+@pytest.mark.parametrize("damaged", ["state.npz", "part0"])
+def test_a_damaged_checkpoint_is_not_used(damaged, tmp_path):
+    cut_short(WALKWAY, tmp_path, 900)
+    (file,) = tmp_path.glob(f".checkpoint-*/{damaged}")
+    file.write_bytes(file.read_bytes()[:-20])
+    assert sfm.run(WALKWAY, out=tmp_path).trajectory.equals(sfm.run(WALKWAY).trajectory)
+
+
+def test_another_run_does_not_resume_from_it(tmp_path):
+    cut_short(WALKWAY, tmp_path, 300)
+    assert sfm.run(WALKWAY, seed=1, out=tmp_path).trajectory.equals(sfm.run(WALKWAY, seed=1).trajectory)
