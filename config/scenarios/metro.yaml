@@ -1,5 +1,6 @@
-# A metro station on three floors in its busiest quarter of an hour. Trains call at an island platform every
-# two minutes in each direction. People cross a signalled road to the entrance, and pass a line of fare gates.
+# A metro station on three floors in its busiest quarter of an hour. Trains call at each of two platforms
+# every two minutes. People cross a signalled road to the entrance, and pass a line of fare gates.
+# They keep left, so the way in runs along the north side and the way out along the south.
 model: station
 duration: 1800
 record_every: 10
@@ -12,112 +13,131 @@ floors:
       - POLYGON ((6 10, 16 10, 16 20, 6 20, 6 10))        # the way over the road
       - POLYGON ((16 0, 50 0, 50 30, 16 30, 16 0))        # the forecourt
     exits:
-      high_street: POLYGON ((0 29, 6 29, 6 30, 0 30, 0 29))
-      park: POLYGON ((16 29, 24 29, 24 30, 16 30, 16 29))
+      high_street: POLYGON ((0 0, 6 0, 6 1, 0 1, 0 0))
+      park: POLYGON ((16 0, 24 0, 24 1, 16 1, 16 0))
     crossings:
       road:
         area: POLYGON ((6 10, 16 10, 16 20, 6 20, 6 10))
         cycle: {open: 30, shut: 30}
     pickups:
       bus:
-        area: POLYGON ((30 25, 48 25, 48 30, 30 30, 30 25))
+        area: POLYGON ((30 0, 48 0, 48 5, 30 5, 30 0))
         every: 120
         capacity: 60
 
   concourse:
     z: -5
-    walkable: POLYGON ((47 0, 95 0, 95 30, 47 30, 47 0))
+    walkable: POLYGON ((47 0, 103 0, 103 30, 47 30, 47 0))
     obstacles:                                            # the walls of the shops
-      - POLYGON ((53 0, 53.3 0, 53.3 4, 53 4, 53 0))
-      - POLYGON ((63.7 0, 64 0, 64 4, 63.7 4, 63.7 0))
-      - POLYGON ((53 26, 53.3 26, 53.3 30, 53 30, 53 26))
-      - POLYGON ((63.7 26, 64 26, 64 30, 63.7 30, 63.7 26))
+      - POLYGON ((50 26, 50.3 26, 50.3 30, 50 30, 50 26))
+      - POLYGON ((59 26, 59.3 26, 59.3 30, 59 30, 59 26))
+      - POLYGON ((68 26, 68.3 26, 68.3 30, 68 30, 68 26))
     attractors:
       bakery:
-        area: POLYGON ((53.3 0, 63.7 0, 63.7 4, 53.3 4, 53.3 0))
+        area: POLYGON ((50.3 26, 59 26, 59 30, 50.3 30, 50.3 26))
         dwell: {mean: 40, sd: 12}
         share: 0.2
       bookshop:
-        area: POLYGON ((53.3 26, 63.7 26, 63.7 30, 53.3 30, 53.3 26))
+        area: POLYGON ((59.3 26, 68 26, 68 30, 59.3 30, 59.3 26))
         dwell: {min: 30, max: 90}
         capture: true
         share: 0.4
     seats:
       benches:
-        positions: [[66, 0.6], [66.7, 0.6], [67.4, 0.6], [68.1, 0.6],
-                    [70, 0.6], [70.7, 0.6], [71.4, 0.6], [72.1, 0.6]]
+        positions: [[69.5, 29.4], [70.2, 29.4], [70.9, 29.4], [71.6, 29.4],
+                    [73.5, 29.4], [74.2, 29.4], [74.9, 29.4], [75.6, 29.4]]
         dwell: {min: 30, max: 60}
         share: 0.25
     gates:
       fare_gates:
-        line: LINESTRING (78 0, 78 30)
+        line: LINESTRING (78 30, 78 0)
         inside: [85, 15]
         inward: 6
         outward: 8
 
-  platform:
+  platforms:
     z: -10
-    walkable: POLYGON ((104 6, 184 6, 184 24, 104 24, 104 6))
+    walkable:
+      - POLYGON ((112 0, 192 0, 192 12, 112 12, 112 0))
+      - POLYGON ((112 18, 192 18, 192 30, 112 30, 112 18))
     trains:
       eastbound:
-        area: POLYGON ((112 6, 182 6, 182 11, 112 11, 112 6))
-        doors: [[116, 6], [125, 6], [134, 6], [143, 6], [152, 6], [161, 6], [170, 6], [179, 6]]
+        area: POLYGON ((116 7, 190 7, 190 12, 116 12, 116 7))
+        doors: [[124, 12], [133, 12], [142, 12], [151, 12], [160, 12], [169, 12], [178, 12], [187, 12]]
         first: 30
         every: 120
-        dwell: 40
+        dwell: 35
         capacity: 150
       westbound:
-        area: POLYGON ((112 19, 182 19, 182 24, 112 24, 112 19))
-        doors: [[116, 24], [125, 24], [134, 24], [143, 24], [152, 24], [161, 24], [170, 24], [179, 24]]
+        area: POLYGON ((116 25, 190 25, 190 30, 116 30, 116 25))
+        doors: [[124, 30], [133, 30], [142, 30], [151, 30], [160, 30], [169, 30], [178, 30], [187, 30]]
         first: 90
         every: 120
-        dwell: 40
+        dwell: 35
         capacity: 150
 
 stairs:
   entrance_stair:
     top: {floor: street, at: [38, 15]}
     bottom: {floor: concourse, at: [47, 15]}
+    width: 5
+  east_stair:
+    top: {floor: concourse, at: [103, 6]}
+    bottom: {floor: platforms, at: [112, 6]}
     width: 4
-  platform_stair:
-    top: {floor: concourse, at: [95, 15]}
-    bottom: {floor: platform, at: [104, 15]}
+  west_stair:
+    top: {floor: concourse, at: [103, 24]}
+    bottom: {floor: platforms, at: [112, 24]}
     width: 4
 
 escalators:
   entrance_down:
-    top: {floor: street, at: [38, 11]}
-    bottom: {floor: concourse, at: [47, 11]}
+    top: {floor: street, at: [38, 19.5]}
+    bottom: {floor: concourse, at: [47, 19.5]}
     direction: down
+    speed: 0.65
   entrance_up:
-    top: {floor: street, at: [38, 19]}
-    bottom: {floor: concourse, at: [47, 19]}
+    top: {floor: street, at: [38, 10.5]}
+    bottom: {floor: concourse, at: [47, 10.5]}
     direction: up
-  platform_down:
-    top: {floor: concourse, at: [95, 11]}
-    bottom: {floor: platform, at: [104, 11]}
+    speed: 0.65
+  east_down:
+    top: {floor: concourse, at: [103, 9.5]}
+    bottom: {floor: platforms, at: [112, 9.5]}
     direction: down
-  platform_up:
-    top: {floor: concourse, at: [95, 19]}
-    bottom: {floor: platform, at: [104, 19]}
+    speed: 0.65
+  east_up:
+    top: {floor: concourse, at: [103, 2.5]}
+    bottom: {floor: platforms, at: [112, 2.5]}
     direction: up
+    speed: 0.65
+  west_down:
+    top: {floor: concourse, at: [103, 27.5]}
+    bottom: {floor: platforms, at: [112, 27.5]}
+    direction: down
+    speed: 0.65
+  west_up:
+    top: {floor: concourse, at: [103, 20.5]}
+    bottom: {floor: platforms, at: [112, 20.5]}
+    direction: up
+    speed: 0.65
 
 crowds:
   - name: to_the_east
     floor: street
-    area: POLYGON ((0 0, 6 0, 6 2, 0 2, 0 0))
+    area: POLYGON ((0 28, 6 28, 6 30, 0 30, 0 28))
     rate: 0.8
     end: 900
     route: [bakery, eastbound]
   - name: to_the_west
     floor: street
-    area: POLYGON ((26 0, 34 0, 34 2, 26 2, 26 0))
+    area: POLYGON ((26 28, 34 28, 34 30, 26 30, 26 28))
     rate: 0.7
     end: 900
     route: [westbound]
   - name: families
     floor: street
-    area: POLYGON ((16 0, 22 0, 22 2, 16 2, 16 0))
+    area: POLYGON ((16 28, 22 28, 22 30, 16 30, 16 28))
     rate: 0.2
     end: 800
     group_size: {min: 2, max: 4}
