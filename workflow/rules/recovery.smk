@@ -17,7 +17,9 @@ async def plan_with_receipts(dag, plan=DAG.update_needrun, **options):
         return
     known = cache(fingerprint)
     kept = [
-        job for job in dag.jobs if job.rule.shellcmd == COMMAND and not (dag.needrun(job) or dag.finished(job))
+        job
+        for job in dag.jobs
+        if job.rule.shellcmd == COMMAND and not (dag.needrun(job) or dag.finished(job))
     ]
     doubted = {
         job: why

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sfm.spec.job import Job
 from sfm.spec.scenario import Walkway
 
-_BASE_MB = 1000  # Snakemake, Python, the libraries and the compiler
+_BASE_MB = 1500  # two Snakemake processes, the libraries and the compiler
 _BASE_MINUTES = 5  # start-up, and compiling on a kind of CPU that the cache has not met
 _MARGIN = 3  # for a slower node
 
