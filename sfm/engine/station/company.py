@@ -10,7 +10,7 @@ from sfm.engine.cells import nearest_image
 from sfm.engine.station.neighbours import column, offsets, pad
 from sfm.engine.station.setup import EX, EY, GROUP, LANES, RADIUS, VX, VY, X, Y, vector
 from sfm.engine.world import Person, World
-from sfm.physics.station.headway import allowed_speed, gap_ahead
+from sfm.physics.station.headway import allowed_speed, gap_ahead, gives_way
 from sfm.physics.station.people import mate_push, push
 from sfm.physics.station.sight import follow, lane_shares, stream_gate, urgency, yaw
 
@@ -58,13 +58,17 @@ def keep_distance(
     """The desired speed that the headway leaves, the least gap ahead, and the least gap of all."""
     pad(world, near, count)
     speed = headway = closest = spread(vector(), math.inf)
+    stuck = world.clock[0].time - person.progress_at >= world.law.stuck_seconds
     for at in range(0, count, LANES):
         px, py = offsets(world, person, near, at)
         gap = length(px, py) - (column(world, near, at, RADIUS) + person.radius)
         ahead = gap_ahead(px, py, gap, hx, hy, world.law)
         if _has_mates(person):
             ahead = select(_strangers(world, person, near, at), ahead, math.inf)
-        alignment = fma(column(world, near, at, EX), person.ex, column(world, near, at, EY) * person.ey)
+        its_ex, its_ey = column(world, near, at, EX), column(world, near, at, EY)
+        if stuck:
+            ahead = select(gives_way(px, py, person.ex, person.ey, its_ex, its_ey), math.inf, ahead)
+        alignment = fma(its_ex, person.ex, its_ey * person.ey)
         speed = minimum(speed, allowed_speed(ahead, alignment, world.law))
         headway, closest = minimum(headway, ahead), minimum(closest, gap)
     return min(max(least(speed), 0.0), person.pace), least(headway), least(closest)

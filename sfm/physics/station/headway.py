@@ -18,3 +18,13 @@ def gap_ahead(px: Real, py: Real, gap: Real, hx: float, hy: float, law: Law) -> 
 def allowed_speed(gap: Real, alignment: Real, law: Law) -> Real:
     """gap / T; negative where bodies overlap."""
     return select(alignment < -law.alignment, gap * (1 / law.oncoming_time_gap), gap * (1 / law.time_gap))
+
+
+@inlined
+def gives_way(px: Real, py: Real, ex: float, ey: float, its_ex: Real, its_ey: Real) -> Real:
+    """Whether the neighbour heads for the walker more directly than the walker for them.
+
+    Two who converge on a narrow door each have the other ahead, and would wait for ever. This holds for
+    one of them only: the one who is further from the door.
+    """
+    return fma(px, its_ex, py * its_ey) < -abs(fma(px, ex, py * ey))
