@@ -13,6 +13,12 @@ crowd:
   seeds: [0, 1, 2]
   warm_up: 20
 
+designs:
+  set: {duration: 180, record_every: 20}
+  vary:
+    - {key: floors.concourse.gates.fare_gates.outward, values: [3, 8]}
+  seeds: [0, 1]
+
 validation:
   batches:
     - name: station

@@ -8,7 +8,6 @@ import shapely
 from sfm.analysis.layout import PASSAGES, Floor
 from sfm.analysis.maps import walkable_parts
 from sfm.analysis.motion import Motion
-from sfm.analysis.regions import OUTSIDE, Region
 
 REACH = 3  # cells. At 0.5 m that is 7.25 m², where one more person never skips one of Fruin's levels
 
@@ -81,7 +80,7 @@ class Cells:
             if len(rows.floor):
                 here = here[np.isin(rows.floor[here], [floor.number for floor in space.floors])]
             if space.kind != "floor":  # passages come last, and take their people from the open floor
-                here = here[grid.region.place(rows.x[here], rows.y[here]) != OUTSIDE]
+                here = here[shapely.intersects_xy(space.shape, rows.x[here], rows.y[here])]
             found = grid.cells_at(rows.x[here], rows.y[here])
             cells[here[found >= 0]] = found[found >= 0]
         return cells
@@ -95,7 +94,7 @@ class Cells:
 
 class _Grid:
     def __init__(self, shape: shapely.Geometry, side: float, first: int) -> None:
-        self._shape, self._side, self.region = shape, side, Region(shape)
+        self._shape, self._side = shape, side
         self._origin = shape.bounds[:2]
         areas, self._points = walkable_parts(shape, self._origin, side)
         self._rows, self._columns = np.nonzero(areas > 0)

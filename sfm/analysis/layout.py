@@ -27,6 +27,10 @@ class Floor:
     walkable: shapely.Geometry  # where the source has none, the box round all positions
     features: tuple[Feature, ...]
 
+    @property
+    def has_elements(self) -> bool:
+        return any(feature.kind not in ("exit", "waypoint") for feature in self.features)
+
     def shapes(self, *kinds: str) -> list[shapely.Geometry]:
         return [feature.shape for feature in self.features if feature.kind in kinds]
 

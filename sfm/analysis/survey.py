@@ -39,7 +39,9 @@ class Survey:
         if with_cells and walkable is None:
             self.notes.append("Voronoi measures need the walkable area (--walkable)")
             with_cells = {}
+        with_lanes = "lanes" in extras
         if not self.areas and not self.lines and walkable is not None:
+            with_lanes &= len(trajectory.floors) <= 1  # a station's whole floor is no corridor
             self.areas = {str(trajectory.floor) if len(trajectory.floors) > 1 else "walkable": walkable}
             if period:
                 self.lines = {"middle": shapely.LineString([(period / 2, y) for y in walkable.bounds[1::2]])}
@@ -47,7 +49,7 @@ class Survey:
         self.classic = {name: AreaMeter(trajectory, region, window) for name, region in regions.items()}
         self.voronoi = {name: VoronoiMeter(trajectory, area, window) for name, area in with_cells.items()}
         self.headings = {
-            name: lanes.HeadingMeter(trajectory, regions[name]) for name in regions if "lanes" in extras
+            name: lanes.HeadingMeter(trajectory, regions[name]) for name in regions if with_lanes
         }
         self.counters = {name: LineMeter(trajectory, line) for name, line in self.lines.items()}
         self.map = MapMeter(trajectory, window, cell, self.bands) if "maps" in extras else None

@@ -15,6 +15,8 @@ from sfm.figures.style import PALETTE, REFERENCE
 
 Colours = Mapping[str, Any]  # by the value of a table's column `series`, in the order of the legend
 
+_UNSAFE = re.compile(r"\W+")
+
 LABELS = {
     "time": "time (s)",
     "density": "density (people/m²)",
@@ -58,7 +60,7 @@ def legend(figure: Figure, colours: Colours) -> None:
 
 def floor_label(figure: str, place: int, floor: str) -> str:
     """The name of one floor's figure. Its place from the top keeps apart names that differ only in signs."""
-    return f"{figure}-{place + 1}-{re.sub(r'[^A-Za-z0-9]+', '_', floor)[:40]}" if floor else figure
+    return f"{figure}-{place + 1}-{_UNSAFE.sub('_', floor)[:40]}" if floor else figure
 
 
 def short(name: str) -> str:

@@ -42,7 +42,7 @@ def comparison(runs: pd.DataFrame, means: pd.DataFrame, differences: pd.DataFram
         right.axvline(0, color=REFERENCE, lw=1)
         right.set(xlabel=f"Difference ({own['unit'].iloc[0]})", yticks=[])
     panels[0, 0].set_title("Mean over seeds", loc="left")
-    panels[0, 1].set_title(f"Less {short(designs[0])}, seed by seed", loc="left")
+    panels[0, 1].set_title(f"Difference from {short(designs[0])}, seed by seed", loc="left")
     handles = [Line2D([], [], color=colour, marker="o", ms=4) for colour in colours.values()]
     labels = [textwrap.fill(_label(runs[runs["design"] == design]), 45) for design in colours]
     shown = f" The first {len(colours)} designs of {len(designs)}." if len(colours) < len(designs) else ""

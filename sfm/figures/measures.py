@@ -207,12 +207,14 @@ def _maps(analysis: Analysis) -> Figure:
     )
     aspect = (extent[3] - extent[2]) / (extent[1] - extent[0])
     stacked = aspect < 0.4
+    # Among a station's elements no one set of bands is right; its own map of levels has them all.
+    count = 2 if any(floor.has_elements for floor in analysis.floors) else 3
     size = (
-        (9, 3 * max(7.3 * aspect, 1.1) + 1.3)
+        (9, count * max(7.3 * aspect, 1.1) + 1.3)
         if stacked
-        else (3 * np.clip(4.5 / aspect, 1.2, 3.5) + 3.6, min(3.5 * aspect, 4.5) + 1.2)
+        else (count * (np.clip(4.5 / aspect, 1.2, 3.5) + 1.2), min(3.5 * aspect, 4.5) + 1.2)
     )
-    figure, panels = new_figure(*((3, 1) if stacked else (1, 3)), size=size, sharex=True, sharey=True)
+    figure, panels = new_figure(*((count, 1) if stacked else (1, count)), size=size, sharex=True, sharey=True)
     figure.set_layout_engine("compressed")
     density, speed = (table[key].to_numpy().reshape(-1, columns) for key in ("density", "speed"))
     density = np.where(density > 0, density, np.nan)
@@ -221,7 +223,7 @@ def _maps(analysis: Analysis) -> Figure:
         (speed, _SPEED, {"vmin": 0, "cmap": "cividis"}),
         (np.ma.masked_less(level_index(density, bands), 0), f"Level of service ({bands})", LEVEL_STYLE),
     )
-    for axes, (values, title, style) in zip(panels, layers, strict=True):
+    for axes, (values, title, style) in zip(panels, layers, strict=False):
         image = axes.imshow(values, origin="lower", extent=extent, interpolation="nearest", **style)
         if analysis.walkable is not None:
             image.set_clip_path(path_of(analysis.walkable), axes.transData)
@@ -230,8 +232,9 @@ def _maps(analysis: Analysis) -> Figure:
         _outline(axes, analysis)
         rim = 0.005 * max(extent[1] - extent[0], extent[3] - extent[2])  # so that the outer walls show
         axes.set(xlim=(extent[0] - rim, extent[1] + rim), ylim=(extent[2] - rim, extent[3] + rim))
-    bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
-    bar.minorticks_off()
+    if count == len(layers):
+        bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
+        bar.minorticks_off()
     return figure
 
 

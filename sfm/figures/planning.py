@@ -92,7 +92,7 @@ def trains(analysis: Analysis) -> Figure:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     for axes in panels[1]:
-        axes.set_xlabel("Train number")
+        axes.set_xlabel("Number of the train or vehicle")
     legend(figure, colours)
     return figure
 

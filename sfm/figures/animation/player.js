@@ -45,9 +45,7 @@ function outline(rings) {
 function fit() {
   const choice = byId("floor").value;
   const floors = choice === "all" ? reel.floors : [reel.floors[choice]];
-  const extent = (side, pick) => pick(...floors.map((floor) => floor.bounds[side]));
-  const left = extent(0, Math.min);
-  const width = extent(2, Math.max) - left;
+  const width = Math.max(...floors.map(({ bounds }) => bounds[2] - bounds[0]));
   let best = { scale: 0 };
   for (let across = 1; across <= floors.length; across++) {
     const heights = [];
@@ -67,7 +65,7 @@ function fit() {
   const gap = MARGIN / scale;
   placed = floors.map((floor, i) => {
     const above = heights.slice(0, Math.floor(i / across)).reduce((sum, height) => sum + height + gap, 0);
-    return { floor, dx: (i % across) * (width + gap) - left, dy: -floor.bounds[3] - above };
+    return { floor, dx: (i % across) * (width + gap) - floor.bounds[0], dy: -floor.bounds[3] - above };
   });
   view.scale = view.fitted = scale;
   view.x = (canvas.clientWidth - (across * (width + gap) - gap) * scale) / 2;
@@ -183,8 +181,8 @@ function draw() {
   pen.fillStyle = "#dcdcdc";
   pen.fillRect(0, 0, canvas.clientWidth, canvas.clientHeight);
   placed.forEach(drawFloor);
-  const count = drawPeople();
   drawNames();
+  const count = drawPeople();
   byId("scrub").value = frame;
   byId("clock").value = `${clockText(frame)} / ${clockText(lastFrame)}`;
   byId("count").value = `${count.toLocaleString("en")} ${reel.oneIn > 1 ? "shown" : count === 1 ? "person" : "people"}`;
