@@ -1,8 +1,8 @@
-# A metro station on three floors in its busiest quarter of an hour. Trains call at each of two platforms
+# A metro station on three floors in its busiest twenty minutes. Trains call at each of two platforms
 # every two minutes. People cross a signalled road to the entrance, and pass a line of fare gates.
 # They keep left, so the way in runs along the north side and the way out along the south.
 model: station
-duration: 1800
+duration: 2100
 record_every: 10
 
 floors:
@@ -29,14 +29,13 @@ floors:
     z: -5
     walkable: POLYGON ((47 0, 103 0, 103 30, 47 30, 47 0))
     obstacles:                                            # the walls of the shops
-      - POLYGON ((50 26, 50.3 26, 50.3 30, 50 30, 50 26))
       - POLYGON ((59 26, 59.3 26, 59.3 30, 59 30, 59 26))
       - POLYGON ((68 26, 68.3 26, 68.3 30, 68 30, 68 26))
     attractors:
       bakery:
-        area: POLYGON ((50.3 26, 59 26, 59 30, 50.3 30, 50.3 26))
+        area: POLYGON ((47 26, 59 26, 59 30, 47 30, 47 26))
         dwell: {mean: 40, sd: 12}
-        share: 0.2
+        share: 0.3
       bookshop:
         area: POLYGON ((59.3 26, 68 26, 68 30, 59.3 30, 59.3 26))
         dwell: {min: 30, max: 90}
@@ -66,15 +65,17 @@ floors:
         doors: [[124, 12], [133, 12], [142, 12], [151, 12], [160, 12], [169, 12], [178, 12], [187, 12]]
         first: 30
         every: 120
-        dwell: 35
-        capacity: 150
+        dwell: 40
+        capacity: 180
+        door_flow: 1.3
       westbound:
         area: POLYGON ((116 25, 190 25, 190 30, 116 30, 116 25))
         doors: [[124, 30], [133, 30], [142, 30], [151, 30], [160, 30], [169, 30], [178, 30], [187, 30]]
         first: 90
         every: 120
-        dwell: 35
-        capacity: 150
+        dwell: 40
+        capacity: 180
+        door_flow: 1.3
 
 stairs:
   entrance_stair:
@@ -126,35 +127,35 @@ crowds:
   - name: to_the_east
     floor: street
     area: POLYGON ((0 28, 6 28, 6 30, 0 30, 0 28))
-    rate: 0.8
-    end: 900
+    rate: 0.9
+    end: 1200
     route: [bakery, eastbound]
   - name: to_the_west
     floor: street
     area: POLYGON ((26 28, 34 28, 34 30, 26 30, 26 28))
-    rate: 0.7
-    end: 900
+    rate: 0.8
+    end: 1200
     route: [westbound]
   - name: families
     floor: street
     area: POLYGON ((16 28, 22 28, 22 30, 16 30, 16 28))
     rate: 0.2
-    end: 800
+    end: 1100
     group_size: {min: 2, max: 4}
     desired_speed: {mean: 1.1, sd: 0.15}
     route: [bookshop, benches, westbound]
   - name: from_the_west
     train: eastbound
-    count: 120
-    end: 900
+    count: 130
+    end: 1200
     route: [high_street]
   - name: from_the_east
     train: westbound
-    count: 100
-    end: 900
+    count: 105
+    end: 1200
     route: [park]
   - name: to_the_bus
     train: westbound
     count: 25
-    end: 900
+    end: 1200
     route: [bus]
