@@ -93,18 +93,19 @@ def _scene_figure(scene: Scene, routes: Routes | None) -> tuple[Figure, dict[int
 
 
 def _floor(scene: Scene, storey: Storey) -> Floor:
-    features = [
-        Feature(element.name, element.kind, (), shapely.transform(element.area, lambda xy: xy + scene.origin))
+    shapes = [
+        (element.name, element.kind, shapely.transform(element.area, lambda xy: xy + scene.origin))
         for element in scene.elements
         if storey.index in element.floors
     ]
-    features += [
-        Feature(place.name, place.kind, (), storey.drawn(place.area))
+    shapes += [
+        (place.name, place.kind, storey.drawn(place.area))
         for place in scene.places
         if place.kind in ("exit", "waypoint")
         and floor_under(place.area, scene.facilities.pitch) == storey.index
     ]
-    return Floor(storey.name, storey.index, storey.drawn(storey.walkable), tuple(features))
+    features = tuple(Feature(name, kind, (), shape, shapely.Polygon()) for name, kind, shape in shapes)
+    return Floor(storey.name, storey.index, storey.drawn(storey.walkable), features)
 
 
 def _draw_passages(axes: Axes, scene: Scene, storey: Storey) -> None:
