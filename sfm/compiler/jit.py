@@ -19,6 +19,7 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
+from sfm.compiler.linking import LinkOnlyCompiler
 from sfm.digest import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,12 +32,12 @@ _FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 def inlined(function: F) -> F:
     """A function that melts into the kernel that calls it, and stays plain Python elsewhere."""
-    return cast(F, register_jitable(forceinline=True, **_FLAGS)(function))
+    return cast(F, register_jitable(forceinline=True, pipeline_class=LinkOnlyCompiler, **_FLAGS)(function))
 
 
 def outlined(function: F) -> F:
     """Like `inlined`, for large or rarely used code that is better called than copied."""
-    return cast(F, register_jitable(**_FLAGS)(function))
+    return cast(F, register_jitable(pipeline_class=LinkOnlyCompiler, **_FLAGS)(function))
 
 
 def kernel(function: F) -> F:

@@ -13,6 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from sfm.compiler.jit import compiled_for
+from sfm.compiler.references import Reference
 from sfm.compiler.team import Team, new_team
 
 Stage = Callable[[Any, Team], None]
@@ -25,7 +26,7 @@ def types_of(world: Any, *more: Any) -> tuple[Any, ...]:
 
 @cache
 def stage_address(stage: Stage, argument_types: tuple[Any, ...]) -> int:
-    result = compiled_for(stage, argument_types, no_cpython_wrapper=True)
+    result = compiled_for(stage, (Reference(argument_types[0]), argument_types[1]), no_cpython_wrapper=True)
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sfm.compiler.references import reference_to
 from sfm.compiler.stages import call_stage
 from sfm.compiler.team import Team, meet, share
 from sfm.engine.facilities.state import floor_of
@@ -10,10 +11,10 @@ from sfm.engine.world import World
 
 
 def run_stages(world: World, team: Team, addresses: NDArray[np.int64], steps: int) -> None:
-    clock = world.clock[0]
+    clock, shared = world.clock[0], reference_to(world)
     for _ in range(steps):
         for address in addresses:
-            call_stage(address, world, team)
+            call_stage(address, shared, team)
             meet(team)
         # The first stage of a step sets none of these flags, so all members read the same.
         if clock.paused or clock.ended or clock.events_due:
