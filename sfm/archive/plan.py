@@ -42,7 +42,8 @@ def planned_jobs(launch: Launch, targets: Sequence[str]) -> list[PlannedJob]:
         )
         lines = dict.fromkeys(notes)  # Snakemake may plan more than once
     if done.returncode:
-        raise InputError(f"Snakemake cannot plan {' '.join(targets)}:\n{done.stdout[-2000:].strip()}")
+        complaint = done.stdout.rpartition("Building DAG of jobs...")[2].strip()[-2000:]
+        raise InputError(f"Snakemake cannot plan {' '.join(targets)}: {complaint}")
     if not lines:
         raise InputError(f"{' '.join(targets)}: no job of the study makes this")
     return [

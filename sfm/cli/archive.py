@@ -61,7 +61,7 @@ def verify(
     with open_archive(file) as opened:
         manifest = opened.manifest
         print(
-            f"{file} is intact: {len(opened.names):,} files, {len(manifest.simulations):,} simulations"
+            f"{file} is intact: {len(opened.names):,} files, {len(manifest.simulations):,} simulation(s)"
             f"{'' if manifest.trajectories else ' without trajectories'}, format version "
             f"{manifest.format_version}, packed {_printable(manifest.created)}"
         )

@@ -142,6 +142,10 @@ def test_stale_or_unfinished_results_are_refused_without_snakemakes_memory(study
     assert message in found and "snakemake -j8 --configfile mine.yaml" in found
 
 
+def test_an_unknown_target_is_named(study):
+    assert "No rule to produce nonsense" in refusal("nonsense")
+
+
 def test_a_stale_or_unfinished_single_run_is_refused(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("old", "cut", "killed"):

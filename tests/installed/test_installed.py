@@ -12,15 +12,14 @@ from pathlib import Path
 import pytest
 
 from sfm.errors import InputError
+from sfm.spec.documents import read_document
+from sfm.spec.study.config import as_yaml
 from sfm.spec.study.folder import make_study_folder
 
 ROOT = Path(__file__).parents[2]
 PROJECT = ["sfm", "workflow", "config", "Snakefile", "pyproject.toml", "requirements.lock", "README.md"]
 OFFLINE = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
-TINY = """
-studies: [scenarios]
-scenarios: {names: [few.yaml]}
-"""
+TINY = {"studies": ["scenarios"], "scenarios": {"names": ["few.yaml"]}}
 
 
 def call(*command, cwd, **environment):
@@ -73,8 +72,7 @@ def test_a_new_study_folder_runs_and_is_archived(installed, home, tmp_path):
     assert all(path.stat().st_mode & 0o200 for path in study.rglob("*"))
 
     config = study / "config/config.yaml"
-    kept = config.read_text().split("\n\n")
-    config.write_text("\n".join([TINY, *(part for part in kept[1:] if "\nscenarios:" not in part)]))
+    config.write_text(as_yaml(read_document(config) | TINY))
     (study / "few.yaml").write_text("n_p: 5\nn_iter: 10\n")
     cache = {"SFM_CACHE_DIR": str(home / "kernel cache")}
     call(programs / "python", "-m", "snakemake", "-j8", cwd=study, **cache)
@@ -84,8 +82,8 @@ def test_a_new_study_folder_runs_and_is_archived(installed, home, tmp_path):
     (archive,) = study.glob("archives/*.zip")
     with zipfile.ZipFile(archive) as packed:
         source = {name[7:]: packed.read(name) for name in packed.namelist() if name.startswith("source/")}
-    committed = call("git", "ls-files", cwd=home / "repository").split()
-    assert source == {name: (home / "repository" / name).read_bytes() for name in committed[1:]}
+    committed = call("git", "ls-files", *PROJECT, cwd=home / "repository").split()
+    assert source == {name: (home / "repository" / name).read_bytes() for name in committed}
     assert files_of(installed) == before
 
 

@@ -16,7 +16,7 @@ import pytest
 from sfm.tables.store import read_footer
 
 ROOT = Path(__file__).parents[2]
-SCENARIO = "it's $a {b}.yaml"
+SCENARIO = "it's $a {b}<b>.yaml"
 CROWD_RUN = "results/crowd/grid/np30_it20_seed0/trajectory.parquet"
 SIMULATING = {"compile", "time_cell", "measure_error", "measure_peak", "simulate_crowd", "simulate_scenario"}
 
@@ -104,9 +104,14 @@ def test_crowd_statistics_match_the_trajectories(finished):
 def test_the_report_is_one_offline_page_of_the_results(finished):
     folder = finished / "results/report"
     page = (folder / "report.html").read_text("utf-8")
-    assert (
-        re.findall(r'<section id="(\w+)"', page) == "crowd scenarios scaling method machines config".split()
-    )
+    assert re.findall(r'<section id="(\w+)"', page) == [
+        "crowd",
+        "scenarios",
+        "scaling",
+        "method",
+        "machines",
+        "config",
+    ]
     assert re.findall(r'src="(.{14})', page) == ["data:image/png"] * len(list(folder.glob("*.pdf"))) != []
     assert not re.search(r'href="[^#]|<script|url\(|</b> *\n<span', page)  # the last is a missing caption
     (flow,) = pd.read_parquet(finished / "results/crowd/diagram.parquet")["flow"]
@@ -120,6 +125,7 @@ def test_snakemakes_own_report_has_the_captioned_figures(finished, tmp_path):
     snakemake(finished, "--report", tmp_path / "own.html")
     page = (tmp_path / "own.html").read_text("utf-8")
     assert "fundamental_diagram.png" in page and "Bands of one colour are lanes" in page
+    assert "u003cb>.yaml" in page and "<b>.yaml" not in page
 
 
 def test_a_timing_job_runs_alone(finished):
@@ -263,7 +269,8 @@ def test_peers_gives_a_ratio_to_the_configured_program(project):
     program = project / "slow baseline"
     program.write_text("#!/bin/sh\necho 2000\n")
     program.chmod(0o755)
-    snakemake(project, "peers", "--config", "peers={c_baseline: slow baseline}")
+    snakemake(project, "--config", "studies=[peers]", "peers={c_baseline: slow baseline}")
+    assert "Of 1 comparison, 1 met" in (project / "results/report/report.html").read_text("utf-8")
     (row,) = pd.read_csv(project / "results/peers/ratios.csv").itertuples()
     assert row.peer_us_per_person_step == pytest.approx(2 * 49)
     assert row.ratio == pytest.approx(row.peer_us_per_person_step / row.our_us_per_person_step, rel=1e-4)

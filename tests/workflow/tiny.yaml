@@ -14,7 +14,7 @@ crowd:
   seeds: [0, 1]
   warm_up: 1
 scenarios:
-  names: ["it's $a {b}.yaml"]
+  names: ["it's $a {b}<b>.yaml"]
 peers:
   repeats: 1
   against_c: [{variant: grid, n_p: 50, goal: 1}]

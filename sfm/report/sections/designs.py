@@ -64,4 +64,8 @@ def section(results: Results, settings: dict[str, Any]) -> Section:
 
 
 def _worded(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(measure=table["measure"].str.replace("_", " ")) if "measure" in table else table
+    return (
+        table.assign(measure=table["measure"].str.replace("_", " ").str.replace(" at e ", " at E "))
+        if "measure" in table
+        else table
+    )
