@@ -25,13 +25,17 @@ _COUNTERFLOW_DENSITY = 1.5  # people/m²
 
 class Outcome(NamedTuple):
     cleared: bool
-    deepest_overlap: float  # m
+    deepest_overlap: float | None = None  # m
     seconds: float | None = None
     forward_speed: float | None = None  # m/s
 
 
 def scenario_outcome(scenario: Scenario, seed: int) -> Outcome:
-    simulation = Simulation(scenario, seed=seed)
+    try:
+        simulation = Simulation(scenario, seed=seed)
+    except InputError as error:  # such as a crowd that cannot be placed; the other seeds still count
+        print(f"seed {seed}: {error}", file=sys.stderr)
+        return Outcome(cleared=False)
     simulation.step(scenario.steps)
     summary = simulation.summary()
     return Outcome(summary["status"] == "finished", summary["deepest_overlap"], seconds=simulation.time)
