@@ -29,7 +29,7 @@ class Checkpoints:
         self.parts = 0
 
     def resume(self, engine: Engine) -> None:
-        """Put the engine where the last checkpoint left it. A damaged one is dropped, and the run starts over."""
+        """Put the engine where the last checkpoint left it. After a damaged one the run starts over."""
         try:
             with np.load(self._folder / "state.npz") as saved:
                 state = dict(saved)

@@ -81,7 +81,7 @@ class Recording(Simulation):
         digest = hashlib.sha256(json.dumps(self.facts()).encode())
         for table in (scene.roster, scene.edges):
             for name in table.dtype.names or ():
-                digest.update(np.ascontiguousarray(table[name]))
+                digest.update(table[name].tobytes())
         return digest.hexdigest()[:16]
 
     def _geometry(self) -> dict[str, Any]:

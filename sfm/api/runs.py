@@ -99,7 +99,8 @@ def run(
 
 
 def _run_in_memory(recording: Recording, facts: dict[str, Any], progress: Progress | None) -> Run:
-    result, parts = Run(None), []
+    result = Run(None)
+    parts: list[pa.RecordBatch] = []  # copies, since the engine reuses its buffers
     recording.play(
         lambda rows: parts.extend(pa.concat_batches([part]) for part in rows.to_batches()),
         progress,
@@ -159,5 +160,6 @@ def _check_room(scenario: Scenario, people: int, folder: Path | None) -> None:
     if needed > free:
         raise InputError(
             f"n_p = {people}, n_iter = {scenario.steps}, record_every = {every}: the trajectory needs about "
-            f"{needed / 1e9:,.1f} GB, and the {where} has {free / 1e9:,.1f} GB; raise record_every, or set it to 0"
+            f"{needed / 1e9:,.1f} GB, and the {where} has {free / 1e9:,.1f} GB; "
+            "raise record_every, or set it to 0"
         )

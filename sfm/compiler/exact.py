@@ -18,8 +18,8 @@ from sfm.compiler.lanes import Lanes, call_llvm, common_type, converted
 Real = Any  # a float, lanes of floats, or a numpy array
 
 LOG2_E = 1.4426950408889634
-# First the number whose addition rounds to whole numbers. Then 2^r for |r| ≤ 1/2 as a polynomial, highest power
-# first, fitted by least squares at Chebyshev nodes.
+# First the number whose addition rounds to whole numbers. Then 2^r for |r| ≤ 1/2 as a polynomial, highest
+# power first, fitted by least squares at Chebyshev nodes.
 _TABLE_64 = (
     1.5 * 2.0**52,
     7.041920578708106e-09,
@@ -87,7 +87,7 @@ def _doubled(x: Real, rounded: Real) -> Real:
 
 
 def _limits(x: Real) -> tuple[float, int]:
-    """For the precision of x: the most halvings that stay clear of slow subnormal numbers; the table's size."""
+    """For x's precision: the most halvings that stay clear of slow subnormals, and the table's size."""
     return 900.0, len(_TABLE_64)
 
 
@@ -137,8 +137,9 @@ def length(x: Real, y: Real) -> Real:
 
 
 def _compile_as(function: Any, arity: int, emit: Callable[..., Any]) -> None:
-    one, two, three = (lambda a: common_type(a), lambda a, b: common_type(a, b), lambda a, b, c: common_type(a, b, c))  # fmt: skip
-    type_callable(function)(lambda _: (one, two, three)[arity - 1])
+    # numba reads the number of operands from the typer's signature.
+    typers = (lambda a: common_type(a), lambda a, b: common_type(a, b), lambda a, b, c: common_type(a, b, c))
+    type_callable(function)(lambda _: typers[arity - 1])
 
     @lower_builtin(function, types.VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -26,6 +26,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # An index of this type needs no check for counting from the end, which shows in an inner loop.
 uint: Any = np.uint64
+sint: Any = np.int64  # a constant or a narrower integer as the type that a variable has elsewhere
 
 _FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfm.compiler.jit import inlined, outlined
+from sfm.compiler.jit import inlined, outlined, sint
 from sfm.compiler.team import Team
 from sfm.engine.facilities.state import WALKING, floor_of
 from sfm.engine.itineraries import QUEUE_METRES, Itineraries
@@ -42,16 +42,16 @@ def _best_way(
     routes: Routes, plans: Itineraries, facilities: Facilities, links: Links, person: Person
 ) -> Way:
     stop, speed = plans.stops[person.stop], max(person.desired_speed, 1e-3)
-    best = Way(np.int64(plans.choices[stop.first]), np.int64(NONE), np.inf, 0.0, np.inf)
+    best = Way(sint(plans.choices[stop.first]), sint(NONE), np.inf, 0.0, np.inf)
     if stop.end - stop.first == 1 and len(facilities.links) == 0:
         return best
     unhindered = fewest = np.inf
     for choice in range(stop.first, stop.end):
-        place = np.int64(plans.choices[choice])
+        place = sint(plans.choices[choice])
         metres = way_length(routes, place, person.x, person.y, person.radius)
         seconds = _seconds_to(plans.queues[place], metres, speed) if stop.quickest else metres / speed
         if seconds < best.seconds - _TIE:
-            best, fewest = Way(place, np.int64(NONE), metres, 0.0, seconds), 0.0
+            best, fewest = Way(place, sint(NONE), metres, 0.0, seconds), 0.0
         unhindered = min(unhindered, metres / speed)
     # Queues further on are not seen, so a link counts only if it leads nearer in time or in links. Otherwise
     # a way that comes back to the same queue would look quicker than waiting in it.
@@ -142,12 +142,12 @@ def _keeps_with_group(world: World, person: Person) -> bool:
         and world.facilities.passages[world.facilities.links[first.link].passage].kind == GATE
     ):
         return False
-    metres = way_length(world.routes, np.int64(first.place), person.x, person.y, person.radius)
+    metres = way_length(world.routes, sint(first.place), person.x, person.y, person.radius)
     # Not one that would lead back, when they are the one ahead.
     if metres == np.inf or (first.link != NONE and first.beyond > person.metres_left + person.beyond):
         return False
     if first.place != person.place:
-        _turn(world, person, Way(np.int64(first.place), np.int64(first.link), metres, first.beyond, 0.0))
+        _turn(world, person, Way(sint(first.place), sint(first.link), metres, first.beyond, 0.0))
     return True
 
 

@@ -1,7 +1,7 @@
 """A station's floors and what stands on them, as flat arrays.
 
-All floors lie side by side in one plane: floor k is moved by (0, k · pitch). Walls, routes and cells then need
-not know of floors. A stair is walkable on both of its floors, as a corridor that is open at that floor's end
+All floors lie side by side in one plane: floor k is moved by (0, k · pitch). Walls, routes and cells then
+need not know of floors. A stair is walkable on both of its floors, as a corridor open at that floor's end
 only, and people change floors halfway along it. Escalators and gates are solid: riders are carried through.
 """
 
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 NONE = -1
 
 STAIR, ESCALATOR, GATE = range(3)
-# A rectangle that leads from the middle of its first mouth, (x, y) on `from_floor`, along the unit vector t to
-# its second mouth on `to_floor`. x and y are not moved by the pitch. A conveyor runs in that direction.
+# A rectangle that leads from the middle of its first mouth, (x, y) on `from_floor`, along the unit vector t
+# to its second mouth on `to_floor`. x and y are not moved by the pitch. A conveyor runs in that direction.
 PASSAGE = np.dtype(
     [
         ("x", "f8"),
@@ -35,7 +35,7 @@ PASSAGE = np.dtype(
 )
 
 # One direction through a passage. People make for `place`: a conveyor's boarding area before its mouth, or
-# the part of a stair that lies beyond its middle. Afterwards they are at (exit_x, exit_y), moved by the pitch.
+# the part of a stair beyond its middle. Afterwards they are at (exit_x, exit_y), moved by the pitch.
 LINK = np.dtype([("passage", "i8"), ("place", "i8"), ("exit_x", "f8"), ("exit_y", "f8"), ("backward", "i8")])
 
 ZONE = np.dtype([("place", "i8"), ("speed_factor", "f8"), ("stop_seconds", "i8"), ("element", "i8")])

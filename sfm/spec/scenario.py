@@ -212,6 +212,8 @@ def load_scenario(source: ScenarioSource = "walkway", overrides: Mapping[str, An
     else:
         path = scenario_path(source)
         label, document = str(source), _anchored(read_document(path), path.parent)
+        if not document:
+            raise InputError(f"{source}: is empty; a scenario needs at least one key, such as model")
     overrides = {key.lower() if "." not in key else key: value for key, value in (overrides or {}).items()}
     if overrides.keys() & {"n_iter", "duration"}:
         overrides = {"n_iter": None, "duration": None} | overrides

@@ -76,3 +76,9 @@ def test_keys_that_differ_only_in_case_are_duplicates():
 def test_a_key_unlike_any_other_gets_the_whole_list():
     with pytest.raises(InputError, match="variant = 'simd': unknown key; choose from model, preset"):
         load_scenario({"variant": "simd"})
+
+
+def test_an_empty_scenario_file_is_refused(tmp_path):
+    (tmp_path / "empty.yaml").write_text("# nothing yet\n")
+    with pytest.raises(sfm.InputError, match="empty.yaml: is empty"):
+        sfm.load_scenario(tmp_path / "empty.yaml")

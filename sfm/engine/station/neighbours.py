@@ -57,7 +57,7 @@ def _cone_extent(along: float, across: float, law: Any, at_least: float, sight: 
 def without_hidden(
     world: World, team: Team, person: Person, others: Any, count: int, screens: int, squares: Any
 ) -> int:
-    """Drop from a list those behind one of the first `screens` edges; `squares`, unless None, goes with it."""
+    """Drop from a list, and from its `squares` unless None, those behind the first `screens` edges."""
     crowd = world.work.crowd
     for screen in range(screens):
         edge = world.walls.edges[world.work.screens[team.member, screen]]
@@ -93,7 +93,7 @@ def within_height(world: World, person: Person, others: Any, count: int, height:
 
 @inlined
 def list_contacts(world: World, team: Team, index: int, nears: int) -> int:
-    """Note the ghosts and later bodies that this one can touch in this step; if they are too many, the nearest."""
+    """Note the ghosts and later bodies that this one can touch in this step; of too many, the nearest."""
     crowd, contacts = world.work.crowd, world.work.contacts[index]
     near, squares = world.work.near[team.member], world.work.squares[team.member]
     candidates = world.work.seen[team.member]  # sight is done with it

@@ -35,7 +35,7 @@ def push(ahead: Real, left: Real, distance: Real, gap: Real, alignment: Real, la
 
 @inlined
 def mate_push(ahead: Real, left: Real, distance: Real, gap: Real, law: Law) -> tuple[Real, Real]:
-    """The same within a group: min(0.3 ped_a exp(−(gap − 0.3)/ped_b), ped_a) + ped_k max(0, −gap), straight away."""
+    """Within a group: min(mate_share ped_a exp((mate_gap − gap)/ped_b), ped_a) + ped_k max(0, −gap)."""
     soft = halved(maximum(gap - law.mate_gap, -60 * law.ped_b), LOG2_E / law.ped_b) * (
         law.mate_share * law.ped_a
     )
