@@ -18,7 +18,7 @@ floors:
     crossings:
       road:
         area: POLYGON ((6 10, 16 10, 16 20, 6 20, 6 10))
-        cycle: {open: 30, shut: 30}
+        cycle: {open: 30, shut: 40}
     pickups:
       bus:
         area: POLYGON ((30 0, 48 0, 48 5, 30 5, 30 0))
@@ -127,13 +127,13 @@ crowds:
   - name: to_the_east
     floor: street
     area: POLYGON ((0 28, 6 28, 6 30, 0 30, 0 28))
-    rate: 0.9
+    rate: 1.0
     end: 1200
     route: [bakery, eastbound]
   - name: to_the_west
     floor: street
     area: POLYGON ((26 28, 34 28, 34 30, 26 30, 26 28))
-    rate: 0.8
+    rate: 0.9
     end: 1200
     route: [westbound]
   - name: families
@@ -146,12 +146,12 @@ crowds:
     route: [bookshop, benches, westbound]
   - name: from_the_west
     train: eastbound
-    count: 130
+    count: 140
     end: 1200
     route: [high_street]
   - name: from_the_east
     train: westbound
-    count: 105
+    count: 115
     end: 1200
     route: [park]
   - name: to_the_bus
