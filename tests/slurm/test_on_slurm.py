@@ -29,7 +29,7 @@ pytestmark = pytest.mark.skipif(not STUDY, reason="needs the Slurm of `make test
 def snakemake(folder, *arguments, status=0):
     folder.mkdir(exist_ok=True)
     study = ["--snakefile", ROOT / "Snakefile", "--configfile", ROOT / STUDY]
-    command = [sys.executable, "-m", "snakemake", *study, *arguments]
+    command = [sys.executable, "-m", "snakemake", *arguments, *study]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == status, done.stdout
     return done.stdout
@@ -91,7 +91,7 @@ def test_a_failure_in_a_group_costs_no_earlier_result(cluster, submissions, tmp_
     blocker = study / runs[0].with_name(".trajectory.parquet.receipt")
     blocker.unlink()
     blocker.mkdir()
-    snakemake(study, *changed, status=1)
+    assert "Error in group simulate_crowd" in snakemake(study, *changed, status=1)
     assert (study / runs[0]).read_bytes() == (cluster / runs[0]).read_bytes()
     assert (study / runs[1]).exists()
 
