@@ -14,7 +14,14 @@ crowd:
   warm_up: 20
 
 designs:
-  set: {duration: 180, record_every: 20}
+  set: # one train each way
+    record_every: 40
+    crowds.to_the_east.end: 20
+    crowds.to_the_west.end: 20
+    crowds.families.end: 20
+    crowds.from_the_west.end: 100
+    crowds.from_the_east.end: 100
+    crowds.to_the_bus.count: 0
   vary:
     - {key: floors.concourse.gates.fare_gates.outward, values: [3, 8]}
   seeds: [0, 1]

@@ -56,7 +56,7 @@ def service_map(analysis: Analysis) -> Figure:
     bars[0].set_ticks(range(len(LEVELS)), labels=list(LEVELS))
     bars[0].minorticks_off()
     bars[1].set_label("Time (s)")
-    others = f"{'Elsewhere' if marks else 'Everywhere'} {analysis.summary['bands']} bands."
+    others = f"{analysis.summary['bands'].title()} bands" + ", except:" * bool(marks)
     figure.legend(list(marks.values()), list(marks), loc="outside lower center", ncols=3, title=others)
     return figure
 

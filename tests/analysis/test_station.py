@@ -1,6 +1,7 @@
 """The commands on a run with floors."""
 
 import json
+import shlex
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from sfm.figures.measures import analysis_figures
 from sfm.figures.run import figures
 from tests.analysis.test_queues import TRAINS
 from tests.station_by_hand import HALL, PLATFORM, standing, station_run
+from tests.test_docs import examples
 
 SQUARE = "POLYGON ((10 0, 14 0, 14 4, 10 4, 10 0))"
 
@@ -81,3 +83,15 @@ def test_export_takes_one_floor(run, tmp_path):
     written = pd.read_csv(sfm.export(run, tmp_path / "hall.csv", floor=HALL))
     assert written["x"].tolist() == [5.5 + frame for frame in range(10)]
     assert sfm.open_trajectory(run).table()["floor"].value_counts().to_dict() == {PLATFORM: 110, HALL: 10}
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (commands,), (program,) = examples("animation.md", "sh"), examples("planning.md", "python")
+    for command in commands.splitlines():
+        assert CliRunner().invoke(app, shlex.split(command, comments=True)[1:]).exit_code == 0
+    assert (tmp_path / "walk/animation.html").is_file()
+    exec(program, made := {})
+    present = made["run"].trajectory.query("floor == 'platforms'")
+    seconds = len(present) / made["run"].facts["frame_rate"]
+    assert 0.8 * seconds < made["times"]["person_seconds"].sum() < 1.05 * seconds  # less those on escalators
