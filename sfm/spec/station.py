@@ -28,14 +28,14 @@ class StationParameters(Section):
     standing_cap: Number = parameter(0.14, 0, 2, "speed cap of someone standing (m/s)")
     back_max: Number = parameter(0.2, 0, 10, "fastest that a walker slides backward (m/s)")
 
-    time_gap: Number = parameter(0.41, 0.05, 3, "headway time T (s)")
+    time_gap: Number = parameter(0.415, 0.05, 3, "headway time T (s)")
     headway_band: Number = parameter(0.55, 0, 2, "full width of the band in which people are ahead (m)")
     oncoming_time_gap: Number = parameter(0.5, 0.05, 3, "T towards someone oncoming (s)")
 
     react_to_n: Whole = parameter(8, 0, MAX_REACT_TO, "how many of the nearest people push")
     ped_range: Number = parameter(1.2, 0.2, 10, "people further than this do not (m)")
     ped_a: Number = parameter(1.15, 0, 50, "strength of the push (m/s²)")
-    ped_b: Number = parameter(0.12, 0.02, 2, "its decay length (m)")
+    ped_b: Number = parameter(0.16, 0.02, 2, "its decay length (m)")
     ped_k: Number = parameter(40.0, 0, 500, "contact stiffness (1/s²)")
     ped_lambda: Number = parameter(0.25, 0, 1, "weight λ of someone straight behind")
     asoc_mean: Number = parameter(0.1, 0, 50, "extra push from people in front (m/s²)")
@@ -53,20 +53,20 @@ class StationParameters(Section):
 
     keep_left: Annotated[bool, Field(description="the side to which people give way; false is right")] = True
     sight_m: Number = parameter(3.0, 0, 10, "radius of the cone of sight (m)")
-    sight_deg: Number = parameter(78.0, 0, 180, "its full angle (degrees)")
+    sight_deg: Number = parameter(68.0, 0, 180, "its full angle (degrees)")
     sight_height: Number = parameter(3.0, 0, 100, "it covers people this near in height (m)")
     sight_lane: Number = parameter(1.6, 0.1, 10, "lane terms count people this near the walker's line (m)")
     lane_m: Number = parameter(0.4, 0, 3, "largest sidestep for a lane (m)")
-    lane_lever: Number = parameter(1.0, 0.5, 10, "distance ahead at which it is reached (m)")
+    lane_lever: Number = parameter(0.73, 0.5, 10, "distance ahead at which it is reached (m)")
     follow_need: Whole = parameter(2, 1, 50, "same-way people in sight who make a stream")
     follow_a: Number = parameter(1.2, 0, 10, "strength of the follow force (m/s²)")
-    follow_gap: Number = parameter(0.0, 0, 2, "it pulls to this far behind the leader's body (m)")
+    follow_gap: Number = parameter(0.02, 0, 2, "it pulls to this far behind the leader's body (m)")
     follow_range: Number = parameter(4.0, 0, 10, "its range (m)")
     avoid_t: Number = parameter(3.0, 0.1, 10, "how far ahead meetings are foreseen (s)")
     avoid_clear: Number = parameter(0.35, 0, 2, "room wanted between bodies as they pass (m)")
     avoid_gain: Number = parameter(0.9, 0, 5, "yaw per unit of urgency (rad)")
     avoid_yaw: Number = parameter(0.6, 0, 1.5, "largest such yaw (rad)")
-    avoid_tie: Number = parameter(0.148, 0, 1, "an offset under this is dead ahead (m)")
+    avoid_tie: Number = parameter(0.168, 0, 1, "an offset under this is dead ahead (m)")
 
     wall_a: Number = parameter(5.0, 0, 50, "strength of a wall's push (m/s²)")
     wall_b: Number = parameter(0.2, 0.02, 2, "its decay length (m)")
@@ -98,6 +98,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "ped_b": 0.252,
         "asoc_mean": 2.35,
         "sight_deg": 88.0,
+        "lane_lever": 1.0,
         "follow_need": 6,
         "follow_a": 1.25,
         "follow_gap": 0.573,
