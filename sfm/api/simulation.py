@@ -22,6 +22,8 @@ from sfm.spec.scenario import Parameters, Scenario, ScenarioSource
 if TYPE_CHECKING:
     import pandas as pd
 
+Obstacles = dict[str, tuple[shapely.Geometry, str | None]]  # by name: the outline, and its floor
+
 INITIAL_COLUMNS = ("x", "y", "vx", "vy", "desired_speed", "goal_x", "goal_y")
 
 
@@ -51,7 +53,7 @@ class Simulation:
             columns, label = read_columns(initial, INITIAL_COLUMNS), str(initial)
         scene = build_scene(self.job.scenario, self.job.seed, columns, label)
         self._bare_scene, self._has_initial = scene, initial is not None
-        self._obstacles: dict[str, shapely.Geometry] = {}
+        self._obstacles: Obstacles = {}
         self.engine = Engine(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
 
     @property
@@ -126,8 +128,11 @@ class Simulation:
         roster[["radius", "desired_speed"]] = drawn.roster[["radius", "desired_speed"]]
         return replace(drawn, roster=roster)
 
-    def add_obstacle(self, name: str, outline: str | shapely.Geometry) -> None:
-        """Put a solid, a polygon or its WKT, on the plan. The next step pushes out whoever stands there."""
+    def add_obstacle(self, name: str, outline: str | shapely.Geometry, floor: str | None = None) -> None:
+        """Put a solid, a polygon or its WKT, on the plan. The next step pushes out whoever stands there.
+
+        `floor` is required where there are several.
+        """
         if name in self._obstacles:
             raise InputError(f"add_obstacle: name = {name!r}: there is an obstacle of that name")
         try:
@@ -136,19 +141,19 @@ class Simulation:
             raise InputError(f"add_obstacle: outline = {outline!r}: {error}") from None
         if not isinstance(shape, shapely.Geometry):
             raise InputError(f"add_obstacle: outline = {outline!r}: should be a polygon or its WKT")
-        self._set_obstacles(self._obstacles | {name: shape})
+        self._set_obstacles(self._obstacles | {name: (shape, floor)})
 
     def remove_obstacle(self, name: str) -> None:
         """Take away an obstacle that `add_obstacle` put."""
         if name not in self._obstacles:
             raise InputError(f"remove_obstacle: name = {name!r}: {suggestion(name, self._obstacles)}")
-        self._set_obstacles({other: shape for other, shape in self._obstacles.items() if other != name})
+        self._set_obstacles({other: solid for other, solid in self._obstacles.items() if other != name})
 
-    def _set_obstacles(self, obstacles: dict[str, shapely.Geometry]) -> None:
+    def _set_obstacles(self, obstacles: Obstacles) -> None:
         self.engine.change(self.parameters, self._scene_now(self._bare_scene, obstacles))
         self._obstacles = obstacles
 
-    def _scene_now(self, bare: Scene, obstacles: dict[str, shapely.Geometry]) -> Scene:
+    def _scene_now(self, bare: Scene, obstacles: Obstacles) -> Scene:
         """The scene with obstacles, its routes checked from where people are now or have yet to enter."""
         world = self.engine.world
         roster, inside = bare.roster.copy(), world.people[: self.engine.clock["inside"]]
@@ -157,7 +162,11 @@ class Simulation:
             roster[axis][inside["id"]] = inside[axis]
         entering = set(roster["crowd"][np.isnan(world.journeys["entered"])].tolist())
         crowds = [c if i in entering else replace(c, spots=c.spots[:0]) for i, c in enumerate(bare.crowds)]
-        return with_obstacles(replace(bare, roster=roster, crowds=tuple(crowds)), [*obstacles.values()])
+        shapes, floors = (
+            [shape for shape, _ in obstacles.values()],
+            [floor for _, floor in obstacles.values()],
+        )
+        return with_obstacles(replace(bare, roster=roster, crowds=tuple(crowds)), shapes, floors)
 
     def summary(self) -> dict[str, Any]:
         """The content of summary.json, so far."""

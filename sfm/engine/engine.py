@@ -13,7 +13,7 @@ from sfm.compiler.stages import Stage, stage_address, types_of
 from sfm.compiler.team import run_together
 from sfm.engine.cells import new_cells, period_of
 from sfm.engine.choice import think_again
-from sfm.engine.facilities.state import EVENT, new_operations, unfinished_passages
+from sfm.engine.facilities.state import EVENT, WALKING, new_operations, unfinished_passages
 from sfm.engine.goals import steer_to_goals
 from sfm.engine.itineraries import new_itineraries, with_spots
 from sfm.engine.links import survey_links
@@ -25,6 +25,7 @@ from sfm.engine.world import (
     ABSENT,
     CLOCK,
     JOURNEY,
+    NO_PLACE,
     TALLY,
     Machinery,
     Needs,
@@ -33,7 +34,7 @@ from sfm.engine.world import (
     new_frames,
 )
 from sfm.scene.bystanders import with_bystanders_solid
-from sfm.scene.facilities import STAIR
+from sfm.scene.facilities import NONE, STAIR
 from sfm.scene.refuge import keep_to_own_side
 from sfm.scene.routes import build_routes
 from sfm.scene.scene import Scene
@@ -121,6 +122,9 @@ class Engine:
         self.world = world._replace(**assembled, itineraries=itineraries, operations=operations)
         # A fresh look-up forgets a walker's place in their turn, so it is spared where it can be.
         inside["lost"] |= rerouted or routing != self.machinery.routing
+        if rerouted and len(scene.facilities.links):  # the stair or gate that they chose may be cut off
+            choosing = (inside["link"] != NONE) & (inside["activity"] == WALKING) & (inside["place"] >= 0)
+            inside["place"][choosing] = NO_PLACE
         self.clock["ended"] = False
         self._call(self._steering_addresses, 1)
 

@@ -12,6 +12,7 @@ from sfm.scene.scene import Scene
 from sfm.scene.storeys import Storey, storeys_of
 
 PARAPET = 0.1  # m; the thickness of the walls of a stair or a zone
+SILL = 0.02  # m before a stair's mouth that are floor, since an edge at an angle never meets it exactly
 
 
 def point_along(passage: np.void, along: float, shift: float, left: float = 0.0) -> tuple[float, float]:

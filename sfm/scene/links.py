@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from sfm.scene.facilities import GATE, STAIR
-from sfm.scene.footprints import mouth, point_along, stretch
+from sfm.scene.footprints import SILL, mouth, point_along, stretch
 from sfm.scene.inventory import Inventory
 from sfm.scene.outlines import parts, polygons
 from sfm.scene.storeys import Storey
@@ -35,7 +35,7 @@ def _add_stair(inventory: Inventory, index: int, stair: np.void, ends: tuple[Sto
     for backward, (end, role) in enumerate((("bottom", "up"), ("top", "down"))):
         here, there, onward = ends[backward], ends[1 - backward], 1 - 2 * backward
         near = backward * length
-        threshold = mouth(stair, near - onward * 0.01, here.shift).intersection(here.walkable)
+        threshold = mouth(stair, near - onward * (SILL + 1e-3), here.shift).intersection(here.walkable)
         if max((piece.length for piece in parts(threshold)), default=0.0) < _NARROWEST_MOUTH:
             key, middle = inventory.key_of(stair["element"]), point_along(stair, near, here.shift)
             raise here.fault(f"{key}.{end}", "the mouth at {} does not meet the floor", shapely.Point(middle))

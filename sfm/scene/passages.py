@@ -8,7 +8,7 @@ import shapely
 
 from sfm.errors import InputError
 from sfm.scene.facilities import ESCALATOR, GATE, STAIR
-from sfm.scene.footprints import PARAPET, rectangle, stair_ends_on, stretch
+from sfm.scene.footprints import PARAPET, SILL, rectangle, stair_ends_on, stretch
 from sfm.scene.inventory import Inventory
 from sfm.scene.outlines import joined, plain, polygons, read_shapes
 from sfm.scene.storeys import Storey
@@ -122,13 +122,15 @@ def carved(storey: Storey, inventory: Inventory, solids: list[shapely.Geometry])
         polygons(solid.difference(shapely.union_all(flights))) if len(flights) else solid for solid in solids
     ]
     solids += list(areas[own["kind"] == ESCALATOR])
+    sills = []
     for stair, near, out in stair_ends_on(storey.index, passages):
+        sills.append(stretch(stair, near + out * SILL, near - out * SILL, storey.shift))
         shell = stretch(stair, near, stair["length"] - near - out * PARAPET, storey.shift, PARAPET)
         opening = stretch(stair, near + out, stair["length"] - near, storey.shift)
         solids.append(shell.difference(opening))
     if not solids:
         return storey.walkable
-    return plain(joined([storey.walkable, *flights], solids))
+    return plain(joined([storey.walkable, *flights, *sills], solids))
 
 
 def _length(vector: np.ndarray) -> float:

@@ -40,13 +40,13 @@ def storeys(crowds, run=8.0, rise=4.0, width=10, **keys):
     }
 
 
-def run(scenario, **options):
+def run(scenario, overlap=0.03, **options):
     """A run of every step, checked for what holds in all of them."""
     result = sfm.run({"record_every": 1, **scenario}, **options)
     rows, summary, outlines = result.trajectory, result.summary, result.facts["walkable_wkt"]
     assert np.isfinite(rows[["x", "y", "vx", "vy"]]).all(axis=None)
     assert summary["demanded"] == summary["arrived"] + summary["inside"] + summary["waiting"]
-    assert summary["deepest_overlap"] < 0.03
+    assert summary["deepest_overlap"] < overlap
     steps = rows.groupby("id")[["x", "y"]].diff().dropna()
     assert np.hypot(steps.x, steps.y).max() < 0.3
     for floor, on_it in rows.groupby("floor", observed=True) if "floor" in rows else [(None, rows)]:

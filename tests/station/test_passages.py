@@ -124,7 +124,7 @@ def test_an_escalator_holds_its_entry_while_its_landing_is_full():
     scenario = storeys([climbers(100)], escalators={"e": flight(5, direction="up")})
     shut = {"area": box(21, 3, 22, 7), "timetable": [{"at": 120}]}
     scenario["floors"]["high"] |= {"walkable": box(18, 3, 28, 7), "crossings": {"barrier": shut}}
-    result = run(scenario)
+    result = run(scenario, overlap=0.05)  # the belt presses on the jam before it halts
     starts = result.events.start
     assert 20 < (starts < 70).sum() == (starts < 119).sum() < 70
     assert result.summary["status"] == "finished"
