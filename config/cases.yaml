@@ -111,6 +111,21 @@ rimea1:
   quantities:
     time: {label: time for 40 m, unit: s, reference: 30.08, min: 26, max: 34, tolerance_of: RiMEA}
 
+# 10 m at 30°, at Weidmann's horizontal speeds of 0.610 m/s up and 0.694 down. The limits allow 0.4 m, 5 % and 1 s.
+rimea2:
+  title: "RiMEA 2: up a stair"
+  credit: RiMEA 3.0; speed from Weidmann 1993
+  model: station
+  quantities:
+    time: {label: time for 10 m, unit: s, reference: 14.2, min: 11.98, max: 16.54}
+
+rimea3:
+  title: "RiMEA 3: down a stair"
+  credit: RiMEA 3.0; speed from Weidmann 1993
+  model: station
+  quantities:
+    time: {label: time for 10 m, unit: s, reference: 12.48, min: 10.41, max: 14.66}
+
 rimea4:
   title: "RiMEA 4: corridor 10 m wide"
   credit: RiMEA 3.0; reference from Weidmann 1993
@@ -150,6 +165,17 @@ rimea7:
     mean: {label: mean speed walked, unit: m/s, reference: 1.5, min: 1.443, max: 1.557}
     sd: {label: its standard deviation, unit: m/s, reference: 0.2, min: 0.16, max: 0.24}
 
+rimea8:
+  title: "RiMEA 8: three storeys"
+  credit: RiMEA 3.0
+  model: station
+  axis: factor on the parameter
+  points: [0.8, 1, 1.2]
+  quantities:
+    desired_speed_mean: {label: "time, by desired_speed_mean", unit: s, figure: storeys}
+    radius: {label: "time, by radius", unit: s, figure: storeys}
+    time_gap: {label: "time, by time_gap", unit: s, figure: storeys}
+
 rimea9:
   title: "RiMEA 9: closing two of four doors"
   credit: RiMEA 3.0
@@ -181,6 +207,38 @@ rimea12:
     growth: {label: least gain in flow from a wider door, unit: people/s, min: 0, strict: true, tolerance_of: RiMEA}
     long: {label: flow 5 m long less 0.2 m long, unit: people/s, max: 0, strict: true, tolerance_of: RiMEA}
   causes: [*strides]
+
+rimea13:
+  title: "RiMEA 13: crowd on a stair"
+  credit: RiMEA 4.1.1, figure 16, as read by eye for JuPedSim's validation
+  model: station
+  axis: density (people/m²)
+  points: [0.6, 0.8, 1.0, 1.2, 1.4, 1.5]
+  quantities:
+    up:
+      label: speed up, in plan
+      unit: m/s
+      min: [0.48, 0.46, 0.46, 0.46, 0.46, 0.46]
+      max: [1.02, 0.93, 0.86, 0.80, 0.76, 0.74]
+      figure: storeys
+    down:
+      label: speed down, in plan
+      unit: m/s
+      min: [0.66, 0.60, 0.55, 0.50, 0.48, 0.48]
+      max: [1.12, 1.00, 0.89, 0.81, 0.76, 0.73]
+      figure: storeys
+    up_density: {label: median density going up, unit: people/m²}
+    down_density: {label: median density going down, unit: people/m²}
+    faster: {label: mean speed down less up, unit: m/s, min: 0, strict: true, tolerance_of: RiMEA}
+
+rimea14:
+  title: "RiMEA 14: choice of route"
+  credit: RiMEA 3.0
+  model: station
+  axis: length of the level route (m)
+  points: [25, 30, 35, 45]
+  quantities:
+    by_stairs: {label: share by the stairs (20 m), figure: storeys}
 
 rimea15:
   title: "RiMEA 15: crowd round a corner"
@@ -230,3 +288,37 @@ imo8:
     time: {label: time to cross, unit: s, figure: standards}
     growth: {label: least gain in time from more counterflow, unit: s, min: 0, strict: true, tolerance_of: IMO}
   causes: [*strides]
+
+# The capacities may miss by 15 %.
+stair:
+  title: Capacity of a stair, going up
+  credit: Fruin; TCQSM
+  model: station
+  axis: width (m)
+  points: [1.2, 2, 3]
+  quantities:
+    flow: {label: specific flow, unit: people/(m s), reference: 0.93, min: 0.7905, max: 1.0695, figure: capacities}
+  causes:
+    - of: station
+      when: low
+      because: >-
+        The side walls push people towards the middle, so on a narrow stair they follow each other where two
+        would fit abreast.
+
+escalator:
+  title: Capacity of an escalator
+  credit: TCQSM at 0.46 m/s; London's Holborn trial of 2016, all standing, taken to be at 0.75 m/s
+  model: station
+  axis: belt speed (m/s)
+  points: [0.46, 0.75]
+  quantities:
+    flow: {label: flow, unit: people/min, reference: [72, 112], min: [61.2, 95.2], max: [82.8, 128.8], figure: capacities}
+
+gates:
+  title: Capacity of fare gates
+  credit: London station planning; TCQSM
+  model: station
+  axis: gates in the line
+  points: [1, 3, 6]
+  quantities:
+    flow: {label: flow of each gate, unit: people/min, reference: 25, min: 21.25, max: 28.75, figure: capacities}

@@ -1,5 +1,5 @@
 # The full study. Every key is explained in docs/study.md.
-studies: [scaling, crowd, scenarios, validation]
+studies: [scaling, crowd, scenarios, designs, validation]
 
 # Time against n_p, n_iter, variant and threads.
 scaling:
@@ -64,12 +64,16 @@ validation:
       cases: [rimea9, rimea11]
       models: [design]
       seeds: [501, 502, 503]
+    - name: stations
+      cases: [rimea2, rimea3, rimea8, rimea13, rimea14, stair, escalator, gates]
+      models: [design]
+      seeds: [501, 502, 503]
 
 # Versions of one scenario on the same seeds, each compared with the first. docs/planning.md has the keys.
 designs:
   scenario: metro
   vary:
-    - {key: floors.concourse.gates.fare_gates.outward, values: [6, 8, 10]}
+    - {key: floors.concourse.gates.fare_gates.outward, values: [6, 10]}
   seeds: [0, 1, 2]
 
 # `snakemake peers`: speed as a ratio to other programs, on one core.

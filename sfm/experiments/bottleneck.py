@@ -3,9 +3,11 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
 from sfm.analysis.lines import crossings
+from sfm.api.runs import Run
 from sfm.experiments.subject import Subject
 from sfm.spec.references import BottleneckSetup
 
@@ -35,16 +37,20 @@ def bottleneck_scene(setup: BottleneckSetup, width: float) -> dict[str, Any]:
 
 
 def bottleneck_flow(subject: Subject, setup: BottleneckSetup, width: float, seed: int) -> BottleneckResult:
-    """The flow half way through the bottleneck, without the first and last `trim` of the crowd.
-
-    If the last of these never passes, it is the number who did over the length of the run.
-    """
+    """The flow half way through the bottleneck."""
     run = subject.run(bottleneck_scene(setup, width), seed, _FRAME_SECONDS)
     middle = shapely.LineString([(setup.depth / 2, -width / 2), (setup.depth / 2, width / 2)])
     times = crossings(run, middle)["time"].to_numpy()
-    first, last = (max(math.ceil(share * setup.people - 1e-9), 1) for share in (setup.trim, 1 - setup.trim))
-    if len(times) >= last:
-        flow = (last - first) / max(times[last - 1] - times[first - 1], _FRAME_SECONDS)
-    else:
-        flow = len(times) / run.summary["simulated_seconds"]
-    return BottleneckResult(float(flow), run.summary["status"] != "finished", run.summary["deepest_overlap"])
+    flow = trimmed_flow(times, run, setup.trim)
+    return BottleneckResult(flow, run.summary["status"] != "finished", run.summary["deepest_overlap"])
+
+
+def trimmed_flow(times: np.ndarray, run: Run, trim: float) -> float:
+    """People a second from sorted times of passing, without the first and last `trim` of the run's crowd.
+
+    If the last of these never passes, it is the number who did over the length of the run.
+    """
+    first, last = (max(math.ceil(share * run.summary["demanded"] - 1e-9), 1) for share in (trim, 1 - trim))
+    if len(times) < last:
+        return float(len(times) / run.summary["simulated_seconds"])
+    return float((last - first) / max(times[last - 1] - times[first - 1], _FRAME_SECONDS))

@@ -19,11 +19,11 @@ def test_the_default_study_runs_every_case():
     assert set(load_config([DEFAULTS]).validation.cases) == set(load_cases())
 
 
-def test_the_quick_study_draws_every_figure():
+def test_the_quick_study_draws_every_figure_but_those_of_stations():
     full, quick = (
         load_config(files).validation for files in ([DEFAULTS], [DEFAULTS, DEFAULTS.with_stem("quick")])
     )
-    assert set(quick.figures()) == set(full.figures())
+    assert set(full.figures()) ^ set(quick.figures()) == {"storeys", "capacities"}
 
 
 @pytest.mark.parametrize(

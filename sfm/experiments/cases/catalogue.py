@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from sfm.experiments.cases import egress, paper, series, walking
+from sfm.experiments.cases import capacities, egress, paper, series, storeys, walking
 from sfm.experiments.cases.trial import Experiment, Trial
 from sfm.experiments.subject import Subject
 from sfm.spec.references import BottleneckSetup, WalkwaySetup
@@ -18,18 +18,26 @@ EXPERIMENTS: dict[str, Experiment] = {
     "door_crowd": paper.door_crowd,
     "door_strides": paper.door_strides,
     "rimea1": walking.rimea1,
+    "rimea2": storeys.rimea2,
+    "rimea3": storeys.rimea3,
     "rimea4": walking.rimea4,
     "rimea5": walking.rimea5,
     "rimea6": walking.rimea6,
     "rimea7": walking.rimea7,
+    "rimea8": storeys.rimea8,
     "rimea9": egress.rimea9,
     "rimea10": egress.rimea10,
     "rimea11": egress.rimea11,
     "rimea12": egress.rimea12,
+    "rimea13": storeys.rimea13,
+    "rimea14": storeys.rimea14,
     "rimea15": walking.rimea15,
     "rimea16": walking.rimea16,
     "imo4": egress.imo4,
     "imo8": egress.imo8,
+    "stair": capacities.stair,
+    "escalator": capacities.escalator,
+    "gates": capacities.gates,
 }
 
 

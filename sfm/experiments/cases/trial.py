@@ -58,13 +58,16 @@ def crowd(name: str, area: Box, count: int, route: Any, **keys: Any) -> dict[str
     return {"name": name, "area": box(*area), "count": count, "route": [route], **keys}
 
 
-def plan(floor: Sequence[Box], exits: Mapping[str, Box], *crowds: Mapping[str, Any]) -> dict[str, Any]:
-    """A scene whose floor and exits are rectangles."""
+def outline(floor: Sequence[Box], exits: Mapping[str, Box]) -> dict[str, Any]:
     return {
         "walkable": [box(*part) for part in floor],
         "exits": {name: box(*area) for name, area in exits.items()},
-        "crowds": list(crowds),
     }
+
+
+def plan(floor: Sequence[Box], exits: Mapping[str, Box], *crowds: Mapping[str, Any]) -> dict[str, Any]:
+    """A scene whose floor and exits are rectangles."""
+    return outline(floor, exits) | {"crowds": list(crowds)}
 
 
 def unfinished(*runs: Run) -> bool:
