@@ -230,6 +230,10 @@ rimea13:
     up_density: {label: median density going up, unit: people/m²}
     down_density: {label: median density going down, unit: people/m²}
     faster: {label: mean speed down less up, unit: m/s, min: 0, strict: true, tolerance_of: RiMEA}
+  causes:
+    - of: station
+      when: high
+      because: The follow force is as strong on a stair as on the level, and pulls a stream above its desired speed.
 
 rimea14:
   title: "RiMEA 14: choice of route"
