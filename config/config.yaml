@@ -36,7 +36,7 @@ crowd:
 
 # One run and one figure for each shipped name or scenario file.
 scenarios:
-  names: []
+  names: [bottleneck, counterflow, corner, crossing, room]
   seed: 0
 
 # The models against the cases of cases.yaml. Each batch is one job.

@@ -13,6 +13,9 @@ crowd:
   seeds: [0, 1, 2]
   warm_up: 20
 
+scenarios:
+  names: [bottleneck]
+
 designs:
   set: # one train each way
     record_every: 40

@@ -15,7 +15,7 @@ from sfm.archive.currency import fault_of_job, fault_of_run, is_as_read
 from sfm.archive.plan import PlannedJob, planned_jobs
 from sfm.archive.simulations import RUN_FILES, TABLE_JOBS, numbers_digest
 from sfm.errors import InputError
-from sfm.jobs.receipt import receipt_path
+from sfm.jobs.receipt import companions, receipt_path
 from sfm.spec.crowds import GEOMETRY_SUFFIXES
 from sfm.spec.documents import read_document
 from sfm.spec.project import PACKAGE, PROJECT
@@ -52,6 +52,7 @@ def pack(
 
     results = [file for job in jobs for file in (*job.outputs, receipt_path(job.outputs))]
     results += [folder / name for folder in runs for name in RUN_FILES]
+    results += [file for file in companions(results) if file.exists()]
     read = {file for job in jobs for file in job.inputs} - {*results}
     inputs = {str(file) for file in read if not file.is_relative_to(PROJECT / "workflow")}
     inputs |= {launch.snakefile, *map(str, launch.files())} if study else set()

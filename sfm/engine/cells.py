@@ -42,9 +42,14 @@ def period_of(length: float) -> Period:
     return Period(length, 1 / length if length else 0.0)
 
 
+@inlined
+def _most_cells(points: int) -> int:
+    return 4 * points + 20_000
+
+
 def new_cells(points: int) -> Cells:
     floats = (np.zeros(points) for _ in range(2))
-    indices = (np.zeros(size, np.int32) for size in (points, points, 8 * points + 20_000))
+    indices = (np.zeros(size, np.int32) for size in (points, points, _most_cells(points)))
     return Cells(*floats, *indices, np.zeros(1, LAYOUT))  # type: ignore[call-arg, arg-type]
 
 
@@ -107,7 +112,7 @@ def _lay_out(cells: Cells, count: int, width: float, height: float, period: Peri
         layout.rows_per_metre = 1 / height
         layout.first_row = math.floor(bottom * layout.rows_per_metre)
         layout.rows = row_of(layout, top) + 1
-        if float(layout.columns) * layout.rows + 2 <= min(len(cells.starts), 8 * count + 20_000):
+        if float(layout.columns) * layout.rows + 2 <= _most_cells(count):
             return
         width, height = 2 * width, (2 * height if 2 * width > height else height)
 

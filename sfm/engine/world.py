@@ -141,7 +141,7 @@ def lasting_arrays(world: World) -> dict[str, NDArray[Any]]:
         **{name: getattr(plans, name) for name in ("crowds", "queues", "arrivals", "last_arrival")},
         **{
             name: getattr(operations, name)
-            for name in ("conveyors", "vehicles", "door_free_at", "spot_taken")
+            for name in ("conveyors", "vehicles", "door_free_at", "door_booked", "spot_taken")
         },
         **{f"frames.{name}": column[: clock["rows"]] for name, column in world.frames._asdict().items()},
     }

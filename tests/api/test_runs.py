@@ -39,7 +39,16 @@ def test_the_trajectory_loses_no_digit_of_the_state(saved):
 
 def test_people(saved):
     people = saved.people
-    assert list(people.columns) == ["id", "crowd", "desired_speed", "radius", "due", "entered", "left"]
+    assert list(people.columns) == [
+        "id",
+        "crowd",
+        "group",
+        "desired_speed",
+        "radius",
+        "due",
+        "entered",
+        "left",
+    ]
     assert people.crowd.tolist() == ["rightward"] * 4 + ["leftward"] * 3
     assert people.desired_speed.tolist() == saved.trajectory.query("frame == 0").vx.abs().tolist()
     assert (people[["radius", "due", "entered"]] == 0).all(axis=None)

@@ -80,5 +80,5 @@ def test_a_key_unlike_any_other_gets_the_whole_list():
 
 def test_an_empty_scenario_file_is_refused(tmp_path):
     (tmp_path / "empty.yaml").write_text("# nothing yet\n")
-    with pytest.raises(sfm.InputError, match="empty.yaml: is empty"):
-        sfm.load_scenario(tmp_path / "empty.yaml")
+    with pytest.raises(InputError, match="empty.yaml: is empty"):
+        load_scenario(tmp_path / "empty.yaml")

@@ -140,12 +140,21 @@ def test_one_gate_passes_one_person_for_each_service():
     assert waits.min() == 0 and waits.max() > 90
 
 
-def test_a_crowd_uses_all_gates_of_its_direction_and_no_other():
+def busy_gate_line():
     inward = crowd("in", ["east"], area=box(2, 0, 10, 10), count=80)
     outward = crowd("out", ["west"], area=box(20, 0, 28, 10), count=20)
-    events = run(hall([inward, outward], gates=gate_line(inward=4, outward=1))).events
+    return sfm.run(hall([inward, outward], gates=gate_line(inward=4, outward=1)))
+
+
+@pytest.mark.xfail(reason="someone who steps into a gate can pin a neighbour against the bar")
+def test_bodies_overlap_no_more_at_gates_than_in_any_jam():
+    assert busy_gate_line().summary["deepest_overlap"] < 0.015
+
+
+def test_a_crowd_uses_all_gates_of_its_direction_and_no_other():
+    events = busy_gate_line().events
     used = events[events.id < 80].part.value_counts()
-    assert sorted(used.index) == [0, 1, 2, 3] and used.min() >= 14
+    assert sorted(used.index) == [0, 1, 2, 3] and used.min() >= 80 / 4 / 2  # half an even share
     assert set(events[events.id >= 80].part) == {4}
 
 

@@ -43,6 +43,7 @@ class Operations(NamedTuple):
     conveyors: Any  # by passage
     vehicles: Any  # by venue
     door_free_at: NDArray[np.float64]
+    door_booked: NDArray[np.float64]  # s; when all who are on their way to it will be through
     spot_taken: NDArray[np.bool_]
     venue_at: NDArray[np.int64]  # by place, or NONE
     barriers: NDArray[np.int64]  # the edges that belong to crossings
@@ -60,6 +61,7 @@ def new_operations(scene: Scene, seed: int) -> Operations:
         conveyors=conveyors,
         vehicles=np.zeros(len(facilities.venues), VEHICLE),
         door_free_at=np.zeros(len(facilities.doors)),
+        door_booked=np.zeros(len(facilities.doors)),
         spot_taken=np.zeros(len(facilities.spots), np.bool_),
         venue_at=venue_at,
         barriers=np.flatnonzero(scene.edges["crossing"] >= 0),

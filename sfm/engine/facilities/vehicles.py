@@ -10,6 +10,7 @@ from sfm.engine.world import Person, World
 from sfm.scene.facilities import NONE, PICK_UP, TRAIN
 from sfm.scene.ways import has_reached
 
+_CROWDED_DOOR = 1.0  # s that each person takes at least, as people reckon it
 _ON_TIME = 1e-9  # s
 
 
@@ -70,15 +71,18 @@ def _call_up(world: World, index: int) -> None:
 
 @inlined
 def _head_for_door(world: World, person: Person, venue: Person) -> None:
-    nearest = math.inf
+    """The door that they expect to be through first."""
+    time, booked, soonest = world.clock[0].time, world.operations.door_booked, math.inf
     for number in range(venue.doors[0], venue.doors[1]):
         door = world.facilities.doors[number]
-        if length(door.x - person.x, door.y - person.y) < nearest:
-            nearest, person.door, person.place = (
-                length(door.x - person.x, door.y - person.y),
+        walk = length(door.x - person.x, door.y - person.y) / person.desired_speed
+        if max(time + walk, booked[number]) + walk / 4 < soonest:
+            soonest, person.door, person.place = (
+                max(time + walk, booked[number]) + walk / 4,
                 number,
                 door.place,
             )
+    booked[person.door] = max(booked[person.door], time) + max(venue.door_interval, _CROWDED_DOOR)
     person.activity, person.lost, person.best_left = BOARDING, True, math.inf
 
 

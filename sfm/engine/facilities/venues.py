@@ -23,6 +23,7 @@ from sfm.scene.facilities import CAPTURE, LOITER, NONE, PICK_UP, TRAIN
 
 _ON_SPOT = 0.2  # m
 _SPARE_SECONDS = 4.0  # beyond twice the walk to a spot; after that they stay where they are
+_NEAR_SPOT = 2.0  # m
 _LOITER_SECONDS = (5.0, 20.0)  # on each spot
 _WAIT_FOR_MATES = 60.0  # s at most
 
@@ -41,7 +42,14 @@ def visit(world: World, person: Person, speed: float) -> float:
     if person.activity == APPROACHING:
         dx, dy = person.goal_x - person.x, person.goal_y - person.y
         metres = length(dx, dy)
-        if metres > (_ON_SPOT if person.spot != NONE else 4 * person.radius) and time < person.until:
+        # Whoever gave up on the way to a platform's spot would stand in the stream that held them up.
+        keeps_on = time < person.until or (for_vehicle and metres > _NEAR_SPOT)
+        if metres > (_ON_SPOT if person.spot != NONE else 4 * person.radius) and keeps_on:
+            if time >= person.until and not in_sight(
+                world.walls, person.x, person.y, person.goal_x, person.goal_y
+            ):
+                free_spot(world, person)  # shoved behind something: they look for another
+                person.activity = ARRIVED
             set_course(person, dx / metres, dy / metres, metres, time)
             return min(speed, max(2 * metres, 0.5))
         _settle(world, person, venue)

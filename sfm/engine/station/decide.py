@@ -66,7 +66,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         body.x, body.y = person.x + person.vx * law.dt, person.y + person.vy * law.dt
     if not walks:
         return
-    hx, hy = round_the_standing(world, person, near, nears, hx, hy)
+    hx, hy = round_the_standing(world, person, near, nears, seen, hx, hy)
     speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
     tally.deepest_overlap = max(tally.deepest_overlap, -closest)
 

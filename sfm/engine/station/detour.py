@@ -17,11 +17,10 @@ _PATIENCE = 3.0  # s before the other side is tried; it doubles each time
 
 @inlined
 def round_the_standing(
-    world: World, person: Person, near: Any, count: int, hx: float, hy: float
+    world: World, person: Person, near: Any, count: int, listed: Any, hx: float, hy: float
 ) -> tuple[float, float]:
-    """The heading, turned as little as it takes to pass those of `near` who stand."""
+    """The heading, turned as little as it takes to pass those of `near` who stand. `listed` is scratch."""
     crowd, standing = world.work.crowd, 0
-    listed = near[count:]
     for at in range(count):
         listed[standing] = near[at]
         standing += (crowd[near[at], EX] == 0) & (crowd[near[at], EY] == 0)

@@ -22,7 +22,7 @@ def assemble(needs: Needs) -> Machinery:
     top_reach = float(needs.top_radius + step_reach(max(needs.top_speed, capped_speed + law.back_max), law))
     ghosts = needs.people * needs.has_stairs
     points = needs.people + ghosts
-    lists = (needs.threads, 2 * points + 16 * LANES)
+    lists = (needs.threads, points + 16 * LANES)
     work = Work(
         crowd=np.zeros((points + 1, len(COLUMNS))),
         bodies=np.zeros(points, BODY),
