@@ -17,7 +17,7 @@ def run_series(subject: Subject, series: Series, seeds: Iterable[int]) -> pd.Dat
     `point` is its position in the series, `at` its density or width, and `value` the speed or flow, to be
     held against `reference` ± `tolerance`. The experiment's other results follow.
     """
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for seed in seeds:
         if isinstance(series, SpeedSeries):
             for index, point in enumerate(series.points):

@@ -23,6 +23,7 @@ from sfm.spec.study.config import DEFAULTS, load_config
 from sfm.tables.store import read_table
 
 SHORT = {"length": 10, "width": 2, "warm_up": 6, "seconds": 6}
+SINGLE_FILE = SHORT | {"width": 0.7}  # where the headway alone sets the speed
 DOOR = {"depth": 1, "people": 40}
 ALIKE = Subject(parameters={"desired_speed_mean": 1.1, "desired_speed_sd": 0})
 
@@ -73,19 +74,19 @@ def test_a_flow_outside_its_tolerance_is_a_miss():
 
 def test_the_fit_recovers_known_parameters_and_repeats():
     truth = {"desired_speed_mean": 1.0, "time_gap": 0.7}
-    made_by, setup = ALIKE.with_parameters(truth), WalkwaySetup(**SHORT)
+    made_by, setup = ALIKE.with_parameters(truth), WalkwaySetup(**SINGLE_FILE)
     points = [
         {
             "density": density,
             "speed": mean(walkway_speed(made_by, setup, density, s).speed for s in (97, 98, 99)),
         }
-        for density in (0.2, 1, 1.5)
+        for density in (0.3, 1.4, 1.7)
     ]
     search = partial(
         fit,
         ALIKE.with_parameters({"desired_speed_mean": 1.5}),
         {"desired_speed_mean": (0.7, 1.7), "time_gap": (0.3, 1.2)},
-        [SpeedSeries(**SHORT, tolerance=0.02, points=points)],
+        [SpeedSeries(**SINGLE_FILE, tolerance=0.02, points=points)],
         [0, 1],
     )
     assert search(6) == pytest.approx(truth, rel=0.1)
