@@ -113,6 +113,7 @@ def _push_inside(walls: Walls, bodies: NDArray, rows: NDArray) -> None:
         body = bodies[row]
         if not body.restless:
             continue
+        came_from = body.x - body.vx, body.y - body.vy
         for _ in range(4):
             nearest, away_x, away_y = np.inf, 0.0, 0.0
             first, last = edges_near(walls, body.x, body.y)
@@ -127,6 +128,9 @@ def _push_inside(walls: Walls, bodies: NDArray, rows: NDArray) -> None:
                 break
             shift = (body.radius + 2 * _SPARE) / distance - 1
             body.x, body.y, body.touching = body.x + away_x * shift, body.y + away_y * shift, True
+        else:  # pushed into a gap too narrow for it, which it would never leave
+            body.x, body.y = came_from
+            body.vx, body.vy = 0.0, 0.0
 
 
 @kernel

@@ -183,3 +183,8 @@ def test_an_obstacle_drops_the_spots_under_it_and_may_not_cut_the_way():
     assert changed.crowds[0].spots[:, 1].min() > 3.25
     with pytest.raises(PlanError, match="cannot reach exit 'street'"):
         with_obstacles(built, doors)
+
+
+def test_a_body_pushed_between_a_pillar_and_its_areas_edge_is_still_placed():
+    roster = build_scene(load_scenario("room"), 1068).roster
+    assert np.isfinite(roster["x"]).all()
