@@ -13,7 +13,7 @@ GIVEN = {
     **dict(alignment=0.25, oppose_back=0.3, oppose_sidestep=0.6, contact_passes=16, contact_slop=0.002),
     **dict(sight_lane=1.6, lane_m=0.4, follow_range=4, avoid_t=3, avoid_clear=0.35, avoid_gain=0.9),
     **dict(avoid_yaw=0.6, wall_a=5, wall_b=0.2, wall_k=40, wall_cap=60, wall_range=1.5, slide_a=2.8),
-    **dict(slide_above=1.5, mute_seconds=1.6),
+    **dict(slide_above=1.5, mute_seconds=1.6, mate_share=0.3, mate_gap=0.3, mouth_height=0.6, sight_height=3),
 }
 FITTED = {
     *("time_gap", "ped_range", "ped_b", "asoc_mean", "sight_m", "sight_deg", "lane_lever", "follow_need"),
