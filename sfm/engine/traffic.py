@@ -4,10 +4,9 @@ import math
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
-from sfm.engine.world import ABSENT, GONE, Person, World
+from sfm.engine.world import ABSENT, GONE, ON_TIME, Person, World
 
 _TRIES = 48  # spots that an entrant tries in one step
-_ON_TIME = 1e-9  # s
 
 
 def admit(world: World, team: Team) -> None:
@@ -19,7 +18,7 @@ def admit(world: World, team: Team) -> None:
     for crowd in plans.crowds:
         nearby = -1
         while (
-            crowd.next_entrant < crowd.end_entrant and plans.due[crowd.next_entrant] <= clock.time + _ON_TIME
+            crowd.next_entrant < crowd.end_entrant and plans.due[crowd.next_entrant] <= clock.time + ON_TIME
         ):
             slot = clock.inside
             world.people[slot] = plans.entrants[crowd.next_entrant]

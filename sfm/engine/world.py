@@ -17,6 +17,7 @@ Person = Any  # a record with PERSON_FIELDS, the routing's fields and the model'
 
 NO_PLACE, GONE = -1, -2
 ABSENT = -1
+ON_TIME = 1e-9  # s; what rounding may leave the clock short of a time that has come
 
 PERSON_FIELDS = [
     ("id", "i4"),

@@ -7,7 +7,7 @@ from sfm.compiler.jit import inlined
 from sfm.engine.facilities.flights import log_passage, place_on, within
 from sfm.engine.facilities.state import QUEUEING, RIDING, WALKING, floor_of
 from sfm.engine.goals import set_course
-from sfm.engine.world import NO_PLACE, Person, World
+from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
 from sfm.scene.facilities import ESCALATOR, GATE, NONE, STAIR
 
 _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that passages keep their spacing
@@ -17,7 +17,6 @@ _LANDING_METRES, _LANDING_FULL, _LANDING_SPEED = 2.0, 6, 0.25  # so many so near
 # Where the ride begins. An odd length, so that no step ends right on a line that measures it.
 _THRESHOLD = -0.0137  # m
 _LOOKS, _BRUSH = 7, 0.01  # moments at which the way onto a conveyor is checked, and the overlap allowed (m)
-_ON_TIME = 1e-9  # s
 
 
 @inlined
@@ -58,7 +57,7 @@ def take_on(world: World) -> None:
         if state.blocked_at >= clock.step - 1:
             _halt(world, index)
             continue
-        if not waits or clock.time < state.free_at - _ON_TIME:
+        if not waits or clock.time < state.free_at - ON_TIME:
             continue
         if passage.kind == ESCALATOR and _landing_is_full(world, passage):
             continue

@@ -6,17 +6,16 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.facilities.state import ARRIVED, BOARDED, BOARDING, LEFT_BEHIND, log
 from sfm.engine.facilities.venues import free_spot, leave
-from sfm.engine.world import Person, World
+from sfm.engine.world import ON_TIME, Person, World
 from sfm.scene.facilities import NONE, PICK_UP, TRAIN
 from sfm.scene.ways import has_reached
 
 _CROWDED_DOOR = 1.0  # s that each person takes at least, as people reckon it
-_ON_TIME = 1e-9  # s
 
 
 @inlined
 def run_vehicles(world: World) -> None:
-    time = world.clock[0].time + _ON_TIME
+    time = world.clock[0].time + ON_TIME
     for index, venue in enumerate(world.facilities.venues):
         vehicle = world.operations.vehicles[index]
         if (venue.kind != PICK_UP and venue.kind != TRAIN) or not _is_expected(world, index):
@@ -43,7 +42,7 @@ def _is_emptying(world: World, index: int, call: int) -> bool:
     next_arrival = math.inf if is_last else world.facilities.times[call + 1, 0]
     for crowd in world.itineraries.crowds:
         waits = crowd.train == index and crowd.next_entrant < crowd.end_entrant
-        if waits and world.itineraries.due[crowd.next_entrant] < next_arrival - _ON_TIME:
+        if waits and world.itineraries.due[crowd.next_entrant] < next_arrival - ON_TIME:
             return True
     return False
 
@@ -92,7 +91,7 @@ def board(world: World, person: Person) -> None:
     time, free_at = world.clock[0].time, world.operations.door_free_at
     person.progress_at = time
     at_door = has_reached(world.routes, person.place, person.x, person.y, person.x, person.y)
-    if at_door and time >= free_at[person.door] - _ON_TIME:
+    if at_door and time >= free_at[person.door] - ON_TIME:
         since = free_at[person.door] if time - free_at[person.door] < world.law.dt else time
         free_at[person.door] = since + world.facilities.venues[person.venue].door_interval
         _take_aboard(world, person)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from ruamel.yaml import YAML
 
 from sfm.errors import InputError
-from sfm.spec.base import AnyCase, KeyProblem, Section, suggestion, validate
+from sfm.spec.base import BYTES_PER_ROW, AnyCase, KeyProblem, Section, suggestion, validate
 from sfm.spec.documents import parse_settings, read_document
 from sfm.spec.scenario import SHIPPED
 from sfm.spec.study.calibration import Calibration
@@ -26,8 +26,6 @@ from sfm.spec.study.walkway import Listed, WalkwayStudy
 MAX_JOBS = 100_000
 DEFAULTS = SHIPPED.parent / "config.yaml"
 RESULTS = Path("results")
-
-_ROW_BYTES = 32  # four float64, which hardly compress
 
 
 class Config(Section):
@@ -106,7 +104,7 @@ def _check_disk(config: Config, source: str) -> None:
         if not isinstance(study, WalkwayStudy) or not (every := study.scenario.steps_per_frame):
             continue
         cells = [cell for cell in study.cells() if not (RESULTS / name / cell.folder).is_dir()]
-        sizes = {cell: cell.n_p * (cell.n_iter // every + 1) * _ROW_BYTES for cell in cells}
+        sizes = {cell: cell.n_p * (cell.n_iter // every + 1) * BYTES_PER_ROW for cell in cells}
         needed += sum(sizes.values())
         if needed > free:
             largest = max(sizes, key=sizes.__getitem__)
