@@ -5,7 +5,7 @@ import math
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, share
-from sfm.engine.cells import nearest_image
+from sfm.engine.cells import Period, nearest_image
 from sfm.engine.world import Person, World
 
 PROGRESS = 0.25  # m nearer the destination than ever before
@@ -15,18 +15,22 @@ _AT_GOAL = 1.0  # m; someone this close to a goal point has nowhere left to go
 def steer_to_goals(world: World, team: Team) -> None:
     time = world.clock[0].time
     for slot in share(team, world.clock[0].inside):
-        person = world.people[slot]
-        dx, dy = person.goal_x - person.x, person.goal_y - person.y
-        if math.isinf(dx):
-            ex = math.copysign(1.0, dx)
-            walked = nearest_image(person.x - person.last_x, world.period) * ex
-            set_course(person, ex, 0.0, person.metres_left - walked, time)
-        else:
-            distance = length(dx, dy)
-            ex, ey = (dx / distance, dy / distance) if distance > 0 else (person.ex, person.ey)
-            set_course(person, ex, ey, distance, time)
-            if distance < _AT_GOAL:
-                person.progress_at = time
+        steer_to_goal(world.people[slot], world.period, time)
+
+
+@inlined
+def steer_to_goal(person: Person, period: Period, time: float) -> None:
+    dx, dy = person.goal_x - person.x, person.goal_y - person.y
+    if math.isinf(dx):
+        ex = math.copysign(1.0, dx)
+        walked = nearest_image(person.x - person.last_x, period) * ex
+        set_course(person, ex, 0.0, person.metres_left - walked, time)
+    else:
+        distance = length(dx, dy)
+        ex, ey = (dx / distance, dy / distance) if distance > 0 else (person.ex, person.ey)
+        set_course(person, ex, ey, distance, time)
+        if distance < _AT_GOAL:
+            person.progress_at = time
 
 
 @inlined

@@ -20,7 +20,8 @@ EDGE = np.dtype(
             "i2",
         ),  # -1 for a wall; else it bars the way onto that crossing, and pushes and hides nothing
         ("open", "i2"),  # 1 while it does not
-    ]
+    ],
+    align=True,  # a GPU reads no other records
 )
 
 _MAX_CELLS = 1_000_000
