@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from sfm.analysis.seeds import over_seeds
 from sfm.spec.cases import Case, Quantity
+from sfm.tables.markdown import markdown_table
 
 VERDICTS = ("stalled", "miss", "pass", "reported", "no room")  # the first present stands for several points
 COLUMNS = (
@@ -150,5 +151,4 @@ def side_by_side(short: pd.DataFrame, column: str) -> pd.DataFrame:
 def markdown(card: pd.DataFrame) -> str:
     table = side_by_side(in_short(card), "text")
     head = ["Case", "Quantity", "Tolerance (whose)", *(f"`{name}`" for name in table.columns)]
-    rows = [head, ["---"] * len(head), *table.reset_index().to_numpy()]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return markdown_table(head, table.reset_index().to_numpy())

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sfm.archive.plan import PlannedJob
 from sfm.archive.simulations import RUN_FILES, recorded_job
 from sfm.errors import InputError
+from sfm.jobs.planned import PlannedJob
 from sfm.jobs.receipt import objection
 from sfm.tables.store import read_footer, read_json
 

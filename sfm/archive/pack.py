@@ -12,9 +12,9 @@ from typing import Any
 
 from sfm.archive.container import Manifest, Simulation, listing, write_archive
 from sfm.archive.currency import fault_of_job, fault_of_run, is_as_read
-from sfm.archive.plan import PlannedJob, planned_jobs
 from sfm.archive.simulations import RUN_FILES, TABLE_JOBS, numbers_digest
 from sfm.errors import InputError
+from sfm.jobs.planned import PlannedJob, planned_jobs
 from sfm.jobs.receipt import companions, receipt_path
 from sfm.spec.crowds import GEOMETRY_SUFFIXES
 from sfm.spec.documents import read_document

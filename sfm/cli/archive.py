@@ -33,7 +33,7 @@ def archive(
     """Pack finished, current results into one file, with all that made them."""
     from sfm.archive.container import listing
     from sfm.archive.pack import pack
-    from sfm.archive.plan import report_launch
+    from sfm.jobs.planned import report_launch
     from sfm.spec.study.launch import Launch
 
     given = Launch(snakefile or "Snakefile", configfiles or [], settings or [])

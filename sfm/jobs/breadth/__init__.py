@@ -1,0 +1,1 @@
+"""The time and memory of every feature, at two sizes."""
