@@ -4,8 +4,11 @@ They stay in compiled code for many steps, so a meeting costs a fraction of a mi
 kernel serves every thread count.
 """
 
+import ctypes
+import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +23,7 @@ from sfm.compiler.jit import inlined
 # Positions in `Team.counters`, a cache line apart.
 _ARRIVED, _MEETINGS, _CLAIMED = 0, 16, 32
 _SPINS_BEFORE_YIELDING = 200
+_LIBC = ctypes.CDLL(None)
 
 
 class Team(NamedTuple):
@@ -39,6 +43,11 @@ def run_together(size: int, work: Callable[[Team], None]) -> None:
     others = [threading.Thread(target=work, args=(member,), daemon=True) for member in team[1:]]
     for thread in others:
         thread.start()
+        # A scheduler may leave a new thread on its parent's core for longer than the work takes.
+        free_cores = os.sched_getaffinity(0) - {_LIBC.sched_getcpu()}
+        if thread.native_id and len(free_cores) >= len(others):
+            with suppress(OSError):  # it has ended, or a cluster has taken the core away
+                os.sched_setaffinity(thread.native_id, free_cores)
     work(team[0])
     for thread in others:
         thread.join()

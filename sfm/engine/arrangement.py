@@ -4,6 +4,8 @@ from sfm.compiler.jit import outlined
 from sfm.engine.cells import sort_points
 from sfm.engine.world import World
 
+STEPS_PER_ARRANGEMENT = 32
+
 
 @outlined
 def arrange_people(world: World, width: float, height: float) -> None:

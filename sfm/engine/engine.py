@@ -44,6 +44,7 @@ from sfm.spec.scenario import Parameters
 
 _SPARE_ROWS = 1 << 18  # of the frame buffer, beyond one whole frame
 _PEOPLE_PER_THREAD = 48  # with fewer, meeting costs more than sharing saves
+_STEPS_PER_THREAD = 1200  # of one person; with fewer in a call, so does starting a thread
 _SECONDS_PER_CALL = 0.1  # compiled code hears no Ctrl-C
 
 
@@ -215,7 +216,9 @@ class Engine:
 
     def _call(self, addresses: NDArray[np.int64], steps: int) -> None:
         people = int(self.clock["inside"])
-        size = max(min(self.job.threads, people // _PEOPLE_PER_THREAD), 1)
+        size = max(
+            min(self.job.threads, people // _PEOPLE_PER_THREAD, people * steps // _STEPS_PER_THREAD), 1
+        )
         run_together(size, lambda team: self._run_stages(self.world, team, addresses, steps))
         if logged := self.clock["events"]:
             self._events.append(self.world.operations.events[:logged].copy())

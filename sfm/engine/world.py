@@ -64,7 +64,6 @@ CLOCK = np.dtype(
         ("record_every", "i8"),
         ("rows", "i8"),  # of `Frames` in use
         ("pairs_before_step", "i8"),
-        ("pairs_at_arrangement", "i8"),
         ("last_progress", "f8"),  # by anyone
         ("events", "i8"),  # rows of `Operations.events` in use
         ("ghosts", "i8"),  # see `station.survey`

@@ -1,19 +1,25 @@
 """Variants `grid` and `grid32`: the pairs within reach, on vector instructions.
 
-A source acts within an ellipse about the middle of its stride, so sources are sorted by that middle.
+A source acts within an ellipse about the middle of its stride, so sources are sorted by that middle. In a
+thin crowd, finding them costs as much as their forces. A tall and narrow group then shares one list of
+sources, row by row, of which each person takes the rows within their reach.
 """
 
-from sfm.compiler.exact import sqrt
+import math
+
+from sfm.compiler.exact import maximum, minimum, sqrt
 from sfm.compiler.jit import inlined, uint
+from sfm.compiler.prefetch import prefetch
 from sfm.compiler.team import Team, meet, share
-from sfm.engine.arrangement import arrange_people
-from sfm.engine.cells import rows_between, runs_between, sort_points, wrapped
-from sfm.engine.helbing.setup import MAX_RUNS, machinery, set_source, stride_of
-from sfm.engine.helbing.vector import doubles, singles, sum_forces
+from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
+from sfm.engine.cells import columns_between, row_of, rows_between, runs_in, sort_points, wrapped
+from sfm.engine.helbing.setup import MAX_ROWS, machinery, set_source, stride_of
+from sfm.engine.helbing.vector import Size, doubles, singles, sum_forces
 from sfm.engine.world import Machinery, Needs, World
 
-_GROUP_SIZE = 0.5  # m; people this close share one search
-_PAIRS_PER_ARRANGEMENT = 600  # a person; every step in a jam, every twentieth in free flow
+_DENSE = 250  # pairs a person, from which the corners of a tall group's list cost more than searching
+_TALL, _SMALL = 20.0, 0.5  # m; the height of a group in a thin crowd, and its size in a dense one
+_AHEAD = 24  # people; as many as hide the wait for memory
 
 
 def assemble(needs: Needs) -> Machinery:
@@ -23,49 +29,53 @@ def assemble(needs: Needs) -> Machinery:
 
 def sort_sources(world: World, team: Team) -> None:
     clock, cells = world.clock[0], world.cells
+    if clock.step % STEPS_PER_ARRANGEMENT == 0:
+        if team.member == 0:
+            arrange_people(world, 1.0, _TALL)
+        meet(team)
+    _bound_strides(world, team)
+    meet(team)
     pairs = 0
     for tally in world.tallies:
         pairs += tally.pairs
-    width, height = _cell_size(world, pairs - clock.pairs_before_step)
-    due = clock.step == 0 or pairs - clock.pairs_at_arrangement > _PAIRS_PER_ARRANGEMENT * clock.inside
+    cell, group = _sizes(world, pairs - clock.pairs_before_step, _search_axes(world, team))
+    if team.member == 0:
+        sort_points(cells, clock.inside, cell[0], cell[1], world.period)
+    if team.member == team.size - 1:
+        sort_points(world.work.groups, clock.inside, group[0], group[1], world.period)
     meet(team)
     if team.member == 0:
         clock.pairs_before_step = pairs
-        if due:
-            clock.pairs_at_arrangement = pairs
-            arrange_people(world, width, height)
-    meet(team)
-    _bound_strides(world, team)
-    meet(team)
-    if team.member == 0:
-        sort_points(cells, clock.inside, width, height, world.period)
-    meet(team)
     for index in share(team, clock.inside):
-        set_source(world, index, world.people[cells.order[index]])
+        coming = world.people[uint(cells.order[uint(min(index + _AHEAD, clock.inside - 1))])]
+        prefetch(coming, "x")
+        prefetch(coming, "ey")
+        set_source(world, index, world.people[uint(cells.order[index])])
 
 
 @inlined
-def _cell_size(world: World, last_pairs: int) -> tuple[float, float]:
-    """Thin rows fit the ellipse better, but each costs a look-up; the last step tells the density."""
-    radius = world.work.reach + world.work.half_stride / 4
+def _sizes(world: World, last_pairs: int, axes: Size) -> tuple[Size, Size]:
+    """Of the sources' cells and of groups. Small cells fit the reach better, but each row costs a look-up."""
     neighbours = max(last_pairs / max(world.clock[0].inside, 1), 16.0)
-    rows = min(max(0.7 * sqrt(neighbours), 2.0), 20.0)
-    # No thinner than the rows that a search can touch have runs to spare.
-    height = max(
-        2 * radius / rows, (2 * (radius + world.work.half_stride) + 2 * _GROUP_SIZE) / (MAX_RUNS / 2 - 4)
-    )
-    return max(0.7 * rows / neighbours, 0.02) * radius, height
+    if neighbours > _DENSE:
+        rows = min(0.7 * sqrt(neighbours), 20.0)
+        width, height = max(0.7 * rows / neighbours, 0.02) * axes[1], 2 * axes[1] / rows
+        return (width, height), (_SMALL, _SMALL)
+    # A whole number of columns then lies within reach on either side of a group's own.
+    width = 1.0001 * axes[0] / math.floor(sqrt(neighbours) / 2 + 1)
+    return (width, axes[1] / 6), (width, _TALL)
 
 
 @inlined
 def _bound_strides(world: World, team: Team) -> None:
-    """List the middles of the strides, and bound the half strides c: the largest c², and the largest
-    |c_x| (|c_x| + |c_y|) and |c_y| (|c_x| + |c_y|), whose diagonal matrix exceeds every c cᵀ."""
+    """List people and the middles of their strides, and bound the half strides c: the largest c², and the
+    largest |c_x| (|c_x| + |c_y|) and |c_y| (|c_x| + |c_y|), whose diagonal matrix exceeds every c cᵀ."""
     square = in_x = in_y = 0.0
     for slot in share(team, world.clock[0].inside):
         person = world.people[slot]
         sx, sy = stride_of(world, person)
         world.cells.x[slot], world.cells.y[slot] = wrapped(person.x + sx / 2, world.period), person.y + sy / 2
+        world.work.groups.x[slot], world.work.groups.y[slot] = person.x, person.y
         cx, cy = abs(sx) / 2, abs(sy) / 2
         square, in_x, in_y = (
             max(square, cx * cx + cy * cy),
@@ -89,34 +99,58 @@ def _search_axes(world: World, team: Team) -> tuple[float, float]:
 
 
 def pair_forces64(world: World, team: Team) -> None:
-    batch = world.work.batch64[team.member]
-    sum_forces(world, team, doubles(), batch, _GROUP_SIZE, _list_runs, _search_axes(world, team))
+    batch, axes = world.work.batch64[team.member], _search_axes(world, team)
+    sum_forces(world, team, doubles(), batch, _group_size(world, axes), _list_runs, _window, axes)
 
 
 def pair_forces32(world: World, team: Team) -> None:
-    batch = world.work.batch32[team.member]
-    sum_forces(world, team, singles(), batch, _GROUP_SIZE, _list_runs, _search_axes(world, team))
+    batch, axes = world.work.batch32[team.member], _search_axes(world, team)
+    sum_forces(world, team, singles(), batch, _group_size(world, axes), _list_runs, _window, axes)
 
 
 @inlined
-def _list_runs(world: World, team: Team, first: int, end: int, axes: tuple[float, float]) -> int:
-    """Write the runs of sources whose middle lies within the search ellipse of anyone in [first, end)."""
-    layout, bounds, people = world.cells.layout[0], world.work.runs[team.member], world.people
+def _group_size(world: World, axes: Size) -> Size:
+    """That of their cells, unless a search would then span too many rows."""
+    layout = world.work.groups.layout[0]
+    most = (MAX_ROWS - 4) / 2 / world.cells.layout[0].rows_per_metre - axes[1]
+    return 1 / layout.columns_per_metre, min(1 / layout.rows_per_metre, most)
+
+
+@inlined
+def _list_runs(world: World, team: Team, first: int, end: int, axes: Size) -> tuple[int, tuple[int, int]]:
+    """Write the runs of sources whose middle lies within the search ellipse of anyone in the group."""
+    layout, groups = world.cells.layout[0], world.work.groups
+    bounds, before_row = world.work.runs[team.member], world.work.before_row[team.member]
     axis_x, axis_y = axes
-    left = right = people[uint(first)].x
-    bottom = top = people[uint(first)].y
-    for slot in range(uint(first + 1), uint(end)):
-        left, right = min(left, people[slot].x), max(right, people[slot].x)
-        bottom, top = min(bottom, people[slot].y), max(top, people[slot].y)
-    height, written = 1 / layout.rows_per_metre, 0
-    for row in rows_between(layout, bottom - axis_y, top + axis_y):
+    left, right, bottom, top = math.inf, -math.inf, math.inf, -math.inf
+    for rank in range(uint(first), uint(end)):
+        x, y = groups.x[uint(groups.order[rank])], groups.y[uint(groups.order[rank])]
+        left, right, bottom, top = minimum(left, x), maximum(right, x), minimum(bottom, y), maximum(top, y)
+    rows, widest = (
+        rows_between(layout, bottom - axis_y, top + axis_y),
+        columns_between(layout, left - axis_x, right + axis_x),
+    )
+    height, written, sources = 1 / layout.rows_per_metre, 0, 0
+    for row in rows:
         floor = (row + layout.first_row) * height
-        away = max(floor - top, bottom - floor - height, 0.0)
-        chord = axis_x / axis_y * sqrt(max(axis_y * axis_y - away * away, 0.0))
-        start, stop, seam_start, seam_stop = runs_between(world.cells, row, left - chord, right + chord)
+        away, columns = maximum(floor - top, bottom - floor - height), widest
+        if away > 0:
+            chord = axis_x / axis_y * sqrt(maximum(axis_y * axis_y - away * away, 0.0))
+            columns = columns_between(layout, left - chord, right + chord)
+        start, stop, seam_start, seam_stop = runs_in(world.cells, row, columns)
         bounds[uint(written)], bounds[uint(written + 1)] = start, stop
         written += 2 * (start < stop)
         if seam_start < seam_stop:
             bounds[uint(written)], bounds[uint(written + 1)] = seam_start, seam_stop
             written += 2
-    return written // 2
+        sources += stop - start + seam_stop - seam_start
+        before_row[uint(row - rows.start + 1)] = sources
+    return written // 2, (rows.start, rows.stop - rows.start)
+
+
+@inlined
+def _window(world: World, team: Team, y: float, axes: Size, rows: tuple[int, int]) -> tuple[int, int]:
+    """The listed sources in the rows within reach of y; `rows` is the first that was listed, and how many."""
+    layout, before_row = world.cells.layout[0], world.work.before_row[team.member]
+    low, high = row_of(layout, y - axes[1]) - rows[0], row_of(layout, y + axes[1]) + 1 - rows[0]
+    return before_row[uint(max(low, 0))], before_row[uint(min(high, rows[1]))]

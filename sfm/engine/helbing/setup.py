@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.stages import Stage
+from sfm.engine.cells import Cells, new_cells
 from sfm.engine.helbing.move import move
 from sfm.engine.world import Machinery, Needs, Person, World
 from sfm.physics.helbing import law_of, reach, stride
@@ -20,11 +21,11 @@ FIELDS = [
     ("fy", "f8"),
 ]
 
-BLOCK = 32  # people that a thread takes at once; groups and batches end there, whatever the number of threads
+BLOCK = 128  # the most people that a thread takes at once
 BATCH = 512  # sources held at once; with four numbers each they stay in the first-level cache
 PADDING = 32  # items that a vector may read or write past the last
 ROW = BATCH + PADDING
-MAX_RUNS = 64
+MAX_ROWS = 128  # of cells in one search
 _ROUNDING = 1e-17  # m/s²; a force that changes no digit of the result
 
 # The force on the person in `slot`, who is at (x, y) among the sources [start, end) of a batch.
@@ -37,9 +38,11 @@ class Work(NamedTuple):
     """Scratch space. Sources are people as they act on others: rows of x, y and the stride's x and y."""
 
     sources: NDArray[np.float64]
+    groups: Cells  # the people acted on; those in one cell share a search
     batch64: NDArray[np.float64]  # per thread, four rows
     batch32: NDArray[np.float32]
     runs: NDArray[np.int64]  # per thread, the bounds of runs of sources
+    before_row: NDArray[np.int64]  # per thread, how many sources of a search lie in earlier rows
     tasks: NDArray[np.void]  # per thread
     half_strides: NDArray[np.float64]  # per thread, see `grid._bound_strides`
     reach: float  # the b beyond which a pair is left out or, for all pairs, beyond which it changes no digit
@@ -60,9 +63,11 @@ def machinery(
     longest = top_speed * given.look_ahead
     work = Work(
         sources=np.zeros((4, needs.people + PADDING)),
+        groups=new_cells(needs.people + 1),
         batch64=np.zeros((needs.threads, 4 * ROW)),
         batch32=np.zeros((needs.threads, 4 * ROW), np.float32),
-        runs=np.zeros((needs.threads, 2 * MAX_RUNS + 16), np.int64),
+        runs=np.zeros((needs.threads, 4 * MAX_ROWS + 16), np.int64),
+        before_row=np.zeros((needs.threads, MAX_ROWS + 16), np.int64),
         tasks=np.zeros((needs.threads, BLOCK + 8), TASK),
         half_strides=np.zeros((needs.threads, 16)),
         reach=reach(law.people, tolerance, longest),

@@ -2,13 +2,12 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, meet, share
-from sfm.engine.arrangement import arrange_people
+from sfm.engine.cells import sort_points
 from sfm.engine.helbing.setup import machinery, set_source
 from sfm.engine.helbing.vector import doubles, singles, sum_forces
 from sfm.engine.world import Machinery, Needs, World
 
-_GROUP_SIZE = 16.0  # m; float32 resolves this to a micrometre
-_STEPS_PER_ARRANGEMENT = 4
+_GROUP_SIZE = (8.0, 16.0)  # m; float32 resolves this to a micrometre
 
 
 def assemble(needs: Needs) -> Machinery:
@@ -17,26 +16,32 @@ def assemble(needs: Needs) -> Machinery:
 
 
 def list_sources(world: World, team: Team) -> None:
-    clock = world.clock[0]
-    if clock.step % _STEPS_PER_ARRANGEMENT == 0:
-        if team.member == 0:
-            arrange_people(world, 0.5, _GROUP_SIZE)
-        meet(team)
-    for slot in share(team, clock.inside):
-        set_source(world, slot, world.people[slot])
+    count, groups = world.clock[0].inside, world.work.groups
+    for slot in share(team, count):
+        person = world.people[slot]
+        set_source(world, slot, person)
+        groups.x[slot], groups.y[slot] = person.x, person.y
+    meet(team)
+    if team.member == 0:
+        sort_points(groups, count, _GROUP_SIZE[0], _GROUP_SIZE[1], world.period)
 
 
 def pair_forces64(world: World, team: Team) -> None:
     batch = world.work.batch64[team.member]
-    sum_forces(world, team, doubles(), batch, _GROUP_SIZE, _everyone, None)
+    sum_forces(world, team, doubles(), batch, _GROUP_SIZE, _everyone, _all_of_them, None)
 
 
 def pair_forces32(world: World, team: Team) -> None:
     batch = world.work.batch32[team.member]
-    sum_forces(world, team, singles(), batch, _GROUP_SIZE, _everyone, None)
+    sum_forces(world, team, singles(), batch, _GROUP_SIZE, _everyone, _all_of_them, None)
 
 
 @inlined
-def _everyone(world: World, team: Team, first: int, end: int, search: None) -> int:
+def _everyone(world: World, team: Team, first: int, end: int, search: None) -> tuple[int, int]:
     world.work.runs[team.member, 0], world.work.runs[team.member, 1] = 0, world.clock[0].inside
-    return 1
+    return 1, world.clock[0].inside
+
+
+@inlined
+def _all_of_them(world: World, team: Team, y: float, search: None, count: int) -> tuple[int, int]:
+    return 0, count

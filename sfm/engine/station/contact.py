@@ -10,7 +10,7 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined, uint
 from sfm.compiler.team import Team, claim, meet, share
 from sfm.engine.boundaries import eject
-from sfm.engine.cells import nearest_image, wrapped
+from sfm.engine.cells import nearest_image, row_start, wrapped
 from sfm.engine.facilities.state import RIDING
 from sfm.engine.station.surroundings import shift
 from sfm.engine.station.survey import person_at, points
@@ -54,15 +54,15 @@ def _move_ghosts(world: World, team: Team) -> None:
 @inlined
 def _sweep_rows(world: World, team: Team, sweep: int, parity: int) -> bool:
     """Whether any overlap was deeper than the slop."""
-    layout, starts, bodies = world.cells.layout[0], world.cells.starts, world.work.bodies
-    rows, deep = (layout.rows + 1 - parity) // 2, False
+    cells, bodies = world.cells, world.work.bodies
+    rows, deep = (cells.layout[0].rows + 1 - parity) // 2, False
     # After the first sweep shallow overlaps stay, so a settled group is not moved for the sake of another.
     slop = world.law.contact_slop if sweep > 1 else 0.0
     block = max(rows // (4 * team.size), 1)
     first, end = claim(team, rows, block)
     while first < end:
         for row in range(2 * first + parity, 2 * end + parity, 2):
-            for index in range(uint(starts[row * layout.columns]), uint(starts[(row + 1) * layout.columns])):
+            for index in range(uint(row_start(cells, row)), uint(row_start(cells, row + 1))):
                 body = bodies[index]
                 for contact in range(uint(body.contacts)):
                     other = bodies[uint(world.work.contacts[index, contact])]

@@ -7,7 +7,7 @@ from sfm.compiler.jit import inlined, uint
 from sfm.compiler.lanes import gather, load, store, total
 from sfm.compiler.team import Team
 from sfm.engine.boundaries import along_and_aside
-from sfm.engine.cells import nearest_image, rows_between, runs_between
+from sfm.engine.cells import columns_between, nearest_image, rows_between, runs_in
 from sfm.engine.station.setup import GROUP, LANES, REACH, RIDER, X, Y, vector
 from sfm.engine.station.survey import person_at, points
 from sfm.engine.world import Person, World
@@ -31,8 +31,9 @@ def list_neighbours(
     left, right = _cone_extent(-ex, ey, law, radius, sight), _cone_extent(ex, ey, law, radius, sight)
     below, above = _cone_extent(-ey, ex, law, radius, sight), _cone_extent(ey, ex, law, radius, sight)
     nears = seens = examined = 0
+    columns = columns_between(world.cells.layout[0], x - left, x + right)
     for row in rows_between(world.cells.layout[0], y - below, y + above):
-        runs = runs_between(world.cells, row, x - left, x + right)
+        runs = runs_in(world.cells, row, columns)
         for first, end in ((runs[0], runs[1]), (runs[2], runs[3])):
             examined += end - first
             for other in range(uint(first), uint(end)):

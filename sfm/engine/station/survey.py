@@ -7,8 +7,8 @@ people feel each other across the place where they change floors.
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, meet, share
-from sfm.engine.arrangement import arrange_people
-from sfm.engine.cells import sort_points
+from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
+from sfm.engine.cells import cell_count, sort_points
 from sfm.engine.facilities.state import RIDING, STAYING, WAITING, floor_of
 from sfm.engine.station.setup import EX, EY, GROUP, RADIUS, REACH, RIDER, VX, VY, X, Y
 from sfm.engine.world import Person, World
@@ -16,7 +16,6 @@ from sfm.physics.station.law import Law
 from sfm.scene.facilities import NONE
 
 _CELL_WIDTH, _CELL_HEIGHT = 0.5, 1.6  # m
-_STEPS_PER_ARRANGEMENT = 32
 _SHOVE = 0.05  # m that contact may move a body in one step
 _NOWHERE = 1e9  # m
 
@@ -51,7 +50,7 @@ def survey(world: World, team: Team) -> None:
     count, cells, crowd = world.clock[0].inside, world.cells, world.work.crowd
     # Bodies that can touch then lie in the same row or the next, as the contact sweeps require.
     height = max(_CELL_HEIGHT, 2 * world.work.top_reach)
-    if world.clock[0].step % _STEPS_PER_ARRANGEMENT == 0:
+    if world.clock[0].step % STEPS_PER_ARRANGEMENT == 0:
         if team.member == 0:
             arrange_people(world, _CELL_WIDTH, height)
         meet(team)
@@ -64,8 +63,7 @@ def survey(world: World, team: Team) -> None:
         for column in range(crowd.shape[1]):
             crowd[points(world), column] = _NOWHERE if column == Y else 0.0
     meet(team)
-    layout = cells.layout[0]
-    part = share(team, layout.columns * layout.rows)
+    part = share(team, cell_count(cells))
     first, end = cells.starts[part.start], cells.starts[part.stop]
     _order_by_id(world, first, end)
     for index in range(first, end):
