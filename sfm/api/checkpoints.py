@@ -1,24 +1,23 @@
 """A long run's progress on disk, from which it resumes to the same bits."""
 
+import os
 import shutil
 import time
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from sfm.engine.engine import Engine
+from sfm.tables.appending import footer_of, set_footer
 from sfm.tables.atomic import replacing
 
 _PREFIX = ".checkpoint-"
 
 
 class Checkpoints:
-    """The engine's state, and the trajectory up to it in whole parts, in a hidden folder beside the results.
+    """The engine's state, and the trajectory up to it, in a hidden folder beside the results.
 
     The folder is named after all that decides the run, so no other run can resume from it.
     """
@@ -26,18 +25,20 @@ class Checkpoints:
     def __init__(self, out: Path, fingerprint: str, seconds: float) -> None:
         self._folder, self._seconds = out / f"{_PREFIX}{fingerprint}", seconds
         self._saved_at = time.monotonic()
-        self.parts = 0
+        self.trajectory: Path | None = None  # the rows so far, once there is a checkpoint
 
     def resume(self, engine: Engine) -> None:
         """Put the engine where the last checkpoint left it. After a damaged one the run starts over."""
+        rows = self._folder / "rows"
         try:
             with np.load(self._folder / "state.npz") as saved:
                 state = dict(saved)
-            for part in range(state["parts"]):
-                pq.read_metadata(self._part(part))
+            if rows.stat().st_size < state["rows_end"]:
+                return
         except (OSError, ValueError, EOFError, zipfile.BadZipFile):
             return
-        self.parts = int(state.pop("parts"))
+        set_footer(rows, int(state.pop("rows_end")), state.pop("footer").tobytes())
+        self.trajectory = rows
         engine.restore(state)
 
     @property
@@ -45,25 +46,20 @@ class Checkpoints:
         return time.monotonic() - self._saved_at >= self._seconds
 
     def save(self, engine: Engine, trajectory: Path) -> None:
-        """Keep the state, and take the closed file `trajectory` as the next part."""
-        with replacing(self._part(self.parts)) as partial:
-            trajectory.replace(partial)
-        self.parts += 1
+        """Keep the state, and take over the closed file `trajectory`, which holds all rows so far."""
+        if self.trajectory is None:
+            shutil.rmtree(self._folder, ignore_errors=True)  # a damaged state does not belong to these rows
+            self._folder.mkdir()
+            self.trajectory = trajectory.replace(self._folder / "rows")
+        with self.trajectory.open("rb") as rows:
+            os.fsync(rows.fileno())
+        rows_end, footer = footer_of(self.trajectory)
         state: dict[str, Any] = engine.snapshot()
         with replacing(self._folder / "state.npz") as partial, partial.open("wb") as file:
-            np.savez(file, parts=self.parts, **state)
+            np.savez(file, rows_end=rows_end, footer=np.frombuffer(footer, np.uint8), **state)
         self._saved_at = time.monotonic()
-
-    def replay(self, write: Callable[[pa.Table], None]) -> None:
-        for part in range(self.parts):
-            with pq.ParquetFile(self._part(part)) as file:
-                for group in range(file.num_row_groups):
-                    write(file.read_row_group(group))
 
     def clear(self) -> None:
         """Remove this run's checkpoint, and those of the runs that it has replaced."""
         for folder in self._folder.parent.glob(f"{_PREFIX}*"):
             shutil.rmtree(folder, ignore_errors=True)
-
-    def _part(self, number: int) -> Path:
-        return self._folder / f"part{number}"

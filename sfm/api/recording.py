@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,12 @@ from sfm.tables.provenance import versions
 from sfm.tables.recording import events_table, people_table, rows_table, trajectory_schema
 
 Progress = Callable[[int, int], None]  # steps taken, and the most that the run takes
+
+
+class Outcome(NamedTuple):
+    summary: dict[str, Any]
+    people: pa.Table
+    events: pa.Table
 
 
 class Recording(Simulation):
@@ -52,14 +58,14 @@ class Recording(Simulation):
         routeless = [index for index, crowd in enumerate(scene.crowds) if not crowd.route]
         return int((np.isin(scene.roster["crowd"], routeless) & (scene.roster["due"] <= 0)).sum())
 
-    def people(self) -> pa.Table:
-        scene = self.engine.scene
-        return people_table(scene.roster, [crowd.name for crowd in scene.crowds], self.engine.world.journeys)
-
-    def events(self) -> pa.Table:
-        elements = self.engine.scene.elements
-        names, kinds = [element.name for element in elements], [element.kind for element in elements]
-        return events_table(self.engine.all_events(), names, kinds, EVENTS)
+    def finish(self) -> Outcome:
+        """The results besides the trajectory. The engine is given up first, to make room for them."""
+        scene, journeys = self.engine.scene, self.engine.world.journeys
+        summary, events = self.summary(), self.engine.all_events()
+        del self.engine
+        names, kinds = [e.name for e in scene.elements], [e.kind for e in scene.elements]
+        people = people_table(scene.roster, [crowd.name for crowd in scene.crowds], journeys)
+        return Outcome(summary, people, events_table(events, names, kinds, EVENTS))
 
     def facts(self) -> dict[str, Any]:
         scene, job = self.engine.scene, self.job

@@ -6,7 +6,7 @@ import importlib
 import os
 import shutil
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from sfm.errors import InputError
 from sfm.spec.base import BYTES_PER_ROW
 from sfm.spec.job import checked_job
 from sfm.spec.scenario import Scenario, ScenarioSource
+from sfm.tables.appending import appending
 from sfm.tables.atomic import replacing
 from sfm.tables.recording import trajectory_writer
 from sfm.tables.store import read_footer, read_json, read_table, write_json, write_table
@@ -106,9 +107,11 @@ def _run_in_memory(recording: Recording, facts: dict[str, Any], progress: Progre
         progress,
         lambda: False,
     )
-    result.trajectory = pa.Table.from_batches(parts, recording.schema).to_pandas()
-    result.people, result.events = recording.people().to_pandas(), recording.events().to_pandas()
-    result.summary, result.facts = recording.summary(), facts
+    rows = pa.Table.from_batches(parts, recording.schema)
+    outcome = recording.finish()
+    result.trajectory = rows.to_pandas()
+    result.people, result.events = outcome.people.to_pandas(), outcome.events.to_pandas()
+    result.summary, result.facts = outcome.summary, facts
     return result
 
 
@@ -124,24 +127,36 @@ def _run_to_folder(
         )
         events = files.enter_context(replacing(folder / "events.parquet")) if "elements" in facts else None
         trajectory = files.enter_context(replacing(folder / "trajectory.parquet"))
-        ended = False
-        while not ended:
-            with trajectory_writer(trajectory, recording.schema, facts) as writer:
-                ended = recording.play(writer.write_table, progress, lambda: checkpoints.due)
-            if not ended or checkpoints.parts:
-                checkpoints.save(recording.engine, trajectory)
-        if checkpoints.parts:
-            with trajectory_writer(trajectory, recording.schema, facts) as writer:
-                checkpoints.replay(writer.write_table)
-        write_table(people, recording.people(), facts)
-        write_json(summary, recording.summary())
+        _record(recording, facts, progress, trajectory, checkpoints)
+        outcome = recording.finish()
+        write_table(people, outcome.people, facts)
+        write_json(summary, outcome.summary)
         if events:
-            write_table(events, recording.events(), facts)
+            write_table(events, outcome.events, facts)
+        if checkpoints.trajectory:
+            checkpoints.trajectory.replace(trajectory)
     stale = folder / "events.parquet"  # of the run that this one replaces, or else the user's own
     with suppress(InputError):
         if not events and "elements" in read_footer(stale):
             stale.unlink()
     checkpoints.clear()
+
+
+def _record(
+    recording: Recording,
+    facts: dict[str, Any],
+    progress: Progress | None,
+    path: Path,
+    checkpoints: Checkpoints,
+) -> None:
+    """Write the rows to `path` or, from the first checkpoint on, to the checkpoints' trajectory."""
+    new_writer = partial(trajectory_writer, schema=recording.schema, facts=facts)
+    while True:
+        earlier = checkpoints.trajectory
+        with appending(earlier, new_writer) if earlier else new_writer(path) as writer:
+            if recording.play(writer.write_table, progress, lambda: checkpoints.due):
+                return
+        checkpoints.save(recording.engine, path)
 
 
 def _check_room(scenario: Scenario, people: int, folder: Path | None) -> None:

@@ -7,6 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+AHEAD = 24  # turns of a short loop; as many as hide the wait for memory
+
 _FLAG = ir.IntType(32)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sfm.compiler.prefetch import AHEAD, prefetch
 from sfm.compiler.references import reference_to
 from sfm.compiler.stages import call_stage
 from sfm.compiler.team import Team, meet, share
@@ -35,8 +36,11 @@ def record(world: World, team: Team) -> None:
         return
     frame = clock.step // clock.record_every
     for rank in share(team, clock.inside):
+        coming = world.people[world.slot_of[world.present[min(rank + AHEAD, clock.inside - 1)]]]
+        prefetch(coming, "x")
+        prefetch(coming, "vy")
         row, person = clock.rows + rank, world.people[world.slot_of[world.present[rank]]]
-        frames.id[row], frames.frame[row] = person.id, frame
+        frames.id[row], frames.frame[row] = world.present[rank], frame
         frames.x[row], frames.y[row] = person.x + world.origin[0], person.y + world.origin[1]
         if len(frames.floor):
             floor = floor_of(world, person.y)

@@ -19,7 +19,9 @@ def trajectory_schema(has_floors: bool) -> pa.Schema:
     return pa.schema([pa.field(name, kind, nullable=False) for name, kind in kinds.items()])
 
 
-def trajectory_writer(sink: Path, schema: pa.Schema, facts: Mapping[str, Any]) -> pq.ParquetWriter:
+def trajectory_writer(
+    sink: Path | pa.NativeFile, schema: pa.Schema, facts: Mapping[str, Any]
+) -> pq.ParquetWriter:
     # Splitting the bytes of floats and packing the differences of integers is faster and smaller than
     # Parquet's default dictionaries.
     encodings = {

@@ -44,16 +44,27 @@ def test_a_resumed_run_gives_the_same_results(scenario, tmp_path):
     assert seen[0] > 300
     for table in ("trajectory", "people", *(["events"] if scenario is STATION else [])):
         pd.testing.assert_frame_equal(getattr(resumed, table), getattr(whole, table), check_exact=True)
+    assert (out / "trajectory.parquet").read_bytes() == (whole.folder / "trajectory.parquet").read_bytes()
     assert resumed.summary | {"step_seconds": 0} == whole.summary | {"step_seconds": 0}
     assert not list(out.glob(".*"))
 
 
-@pytest.mark.parametrize("damaged", ["state.npz", "part0"])
+@pytest.mark.parametrize("damaged", ["state.npz", "rows"])
 def test_a_damaged_checkpoint_is_not_used(damaged, tmp_path):
     cut_short(WALKWAY, tmp_path, 900)
     (file,) = tmp_path.glob(f".checkpoint-*/{damaged}")
-    file.write_bytes(file.read_bytes()[:-20])
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 20])
     assert sfm.run(WALKWAY, out=tmp_path).trajectory.equals(sfm.run(WALKWAY).trajectory)
+
+
+def test_rows_written_after_the_last_checkpoint_are_dropped(tmp_path):
+    cut_short(WALKWAY, tmp_path, 900)
+    (file,) = tmp_path.glob(".checkpoint-*/rows")
+    file.write_bytes(file.read_bytes()[:-20] + b"half of a row group" * 1000)
+    seen = []
+    resumed = sfm.run(WALKWAY, out=tmp_path, progress=lambda done, total: seen.append(done))
+    assert seen[0] > 300
+    assert resumed.trajectory.equals(sfm.run(WALKWAY).trajectory)
 
 
 def test_another_run_does_not_resume_from_it(tmp_path):

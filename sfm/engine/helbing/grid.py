@@ -9,7 +9,7 @@ import math
 
 from sfm.compiler.exact import maximum, minimum, sqrt
 from sfm.compiler.jit import inlined, uint
-from sfm.compiler.prefetch import prefetch
+from sfm.compiler.prefetch import AHEAD, prefetch
 from sfm.compiler.team import Team, meet, share
 from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
 from sfm.engine.cells import columns_between, row_of, rows_between, runs_in, sort_points, wrapped
@@ -19,7 +19,6 @@ from sfm.engine.world import Machinery, Needs, World
 
 _DENSE = 250  # pairs a person, from which the corners of a tall group's list cost more than searching
 _TALL, _SMALL = 20.0, 0.5  # m; the height of a group in a thin crowd, and its size in a dense one
-_AHEAD = 24  # people; as many as hide the wait for memory
 
 
 def assemble(needs: Needs) -> Machinery:
@@ -47,7 +46,7 @@ def sort_sources(world: World, team: Team) -> None:
     if team.member == 0:
         clock.pairs_before_step = pairs
     for index in share(team, clock.inside):
-        coming = world.people[uint(cells.order[uint(min(index + _AHEAD, clock.inside - 1))])]
+        coming = world.people[uint(cells.order[uint(min(index + AHEAD, clock.inside - 1))])]
         prefetch(coming, "x")
         prefetch(coming, "ey")
         set_source(world, index, world.people[uint(cells.order[index])])
