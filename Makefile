@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: study quick test slurm test-slurm lint peers soak lock
+.PHONY: study quick test slurm test-slurm cuda test-cuda lint peers soak lock
 
 study: .venv/ready
 	snakemake -j8
@@ -34,6 +34,14 @@ slurm: .venv/ready
 # The quick study on a private one-node Slurm; see docs/cluster.md.
 test-slurm: slurm
 	SFM_SLURM_STUDY=config/quick.yaml tests/slurm/one_node.sh pytest -q tests/slurm
+
+# numba-cuda and NVIDIA's compilers, for the `cuda` variant: about 500 MB.
+cuda: .venv/ready
+	python -m pip install --quiet --constraint requirements.lock --editable ".[cuda]"
+
+# On the GPU if there is one, and else in the simulator; see docs/gpu.md.
+test-cuda: cuda
+	pytest -q -k cuda
 
 lock:
 	uv pip compile --universal --python-version 3.11 --extra dev --no-annotate \

@@ -8,19 +8,19 @@ scaling:
     record_every: 1
   n_p: [16, 128, 1024, 4096, 16384]
   n_iter: [2, 16, 128]
-  variants: [baseline, numpy, simd, simd32, grid, grid32]
+  variants: [baseline, numpy, simd, simd32, grid, grid32, cuda] # cuda is skipped where there is no GPU
   threads: [1, 2]
   seed: 0
   repeats: 3
   # Cells with more n_p² × n_iter than this are skipped, and listed in results/scaling/skipped.csv.
-  max_work: {baseline: 4e7, numpy: 2e7, simd: 1.5e8, simd32: 6e8, grid: 6e8, grid32: 6e8}
+  max_work: {baseline: 4e7, numpy: 2e7, simd: 1.5e8, simd32: 6e8, grid: 6e8, grid32: 6e8, cuda: 4e10}
   # Smaller cells run on one thread only.
   min_threaded_work: 2e7
   fixed_density:
     density: 0.3
     n_p: [150, 1000, 10000, 100000]
     n_iter: [10]
-    variants: [grid, grid32]
+    variants: [grid, grid32, cuda]
   accuracy: {n_p: 1024, n_iter: 10}
 
 # Density, speed and flow, from 0.1 to 5.4 people/m².

@@ -7,8 +7,9 @@ scaling:
   n_iter: [16, 64, 256, 1024, 4096]
   threads: [1, 2, 4, 8, 16]
   cores: 16 # of a compute node
+  gpu: false # true adds cuda, on nodes with a GPU
   repeats: 5
-  max_work: {baseline: 2e10, numpy: 1e10, simd: 8e10, simd32: 3e11, grid: 3e11, grid32: 3e11}
+  max_work: {baseline: 2e10, numpy: 1e10, simd: 8e10, simd32: 3e11, grid: 3e11, grid32: 3e11, cuda: 2e13}
   fixed_density:
     n_p: [1e3, 1e4, 1e5, 1e6, 1e7]
     n_iter: [64]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import sfm
+from sfm.spec.job import VARIANTS
 
 COLUMNS = ["x", "y", "vx", "vy", "desired_speed", "goal_x", "goal_y"]
 MOTION = COLUMNS[:4]
@@ -12,7 +13,7 @@ RIGHT, LEFT = (np.inf, 0.0), (-np.inf, 0.0)  # goals
 
 def tolerance(variant):
     """On a velocity, in m/s: float32 holds a place to 1e-6 m; a force can change 100 m/s² a metre."""
-    return 5e-5 if variant.endswith("32") else 1e-12
+    return 5e-5 if VARIANTS["helbing"][variant].precision == "float32" else 1e-12
 
 
 def simulation(rows, variant, length=50.0, width=10.0, preset=None, **parameters):

@@ -6,13 +6,13 @@ from sfm.bench.operations import flops_per_pair
 from sfm.spec.job import VARIANTS
 
 _PROBLEM = ["machine", "n_p", "n_iter", "seed", "density"]
-TIMING_COLUMNS = [*_PROBLEM, "variant", "threads", "seconds", "person_steps", "pairs_evaluated"]
+TIMING_COLUMNS = [*_PROBLEM, "variant", "threads", "gpu", "seconds", "person_steps", "pairs_evaluated"]
 
 
 def cell_speeds(timings: pd.DataFrame, peaks: pd.DataFrame) -> pd.DataFrame:
     """One row for each cell: the median of its repeats with their range, and what follows from it."""
     cells = (
-        timings.groupby([*_PROBLEM, "variant", "threads"], dropna=False, sort=False)
+        timings.groupby([*_PROBLEM, "variant", "threads", "gpu"], dropna=False, sort=False)
         .agg(
             seconds=("seconds", "median"),
             fastest=("seconds", "min"),
@@ -28,6 +28,7 @@ def cell_speeds(timings: pd.DataFrame, peaks: pd.DataFrame) -> pd.DataFrame:
     per_pair = {precision: flops_per_pair(precision) for precision in ("float64", "float32")}
     cells["flops"] = cells["pairs_per_second"] * cells["precision"].map(per_pair)
     cells["peak_flops"] = _matched(cells, peaks, ["machine", "precision"], "flops") * cells["threads"]
+    cells["peak_flops"] = cells["peak_flops"].where(cells["gpu"] == "")  # a GPU's is not measured
 
     single = cells[cells["threads"] == 1]
     baseline = single[single["variant"] == "baseline"]

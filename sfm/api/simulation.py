@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,15 @@ import numpy as np
 import shapely
 
 from sfm.engine.engine import Engine
+from sfm.engine.facilities.state import floor_of
 from sfm.engine.stalls import find_stall
 from sfm.errors import InputError
 from sfm.scene.build import build_scene, with_obstacles
 from sfm.scene.roster import body_radius
 from sfm.scene.scene import Scene
 from sfm.spec.base import suggestion, validate
-from sfm.spec.job import checked_job
+from sfm.spec.gpu import require_gpu
+from sfm.spec.job import Job, checked_job
 from sfm.spec.scenario import Parameters, Scenario, ScenarioSource
 
 if TYPE_CHECKING:
@@ -25,6 +28,14 @@ if TYPE_CHECKING:
 Obstacles = dict[str, tuple[shapely.Geometry, str | None]]  # by name: the outline, and its floor
 
 INITIAL_COLUMNS = ("x", "y", "vx", "vy", "desired_speed", "goal_x", "goal_y")
+
+
+def _engine_class(job: Job) -> type[Engine]:
+    if not job.implementation.on_gpu:
+        return Engine
+    require_gpu(job.variant)
+    # By name, as every driver is, to keep it out of the other variants' digests.
+    return importlib.import_module(job.implementation.driver).DeviceEngine
 
 
 class Simulation:
@@ -45,6 +56,7 @@ class Simulation:
         initial: str | Path | pd.DataFrame | None = None,
     ) -> None:
         self.job = checked_job(scenario, variant, threads, seed)
+        engine_class = _engine_class(self.job)
         columns: Any = initial
         label = "initial"
         if isinstance(initial, str | Path):
@@ -54,7 +66,7 @@ class Simulation:
         scene = build_scene(self.job.scenario, self.job.seed, columns, label)
         self._bare_scene, self._has_initial = scene, initial is not None
         self._obstacles: Obstacles = {}
-        self.engine = Engine(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
+        self.engine = engine_class(scene, self.job, self.job.scenario.steps_per_frame if self._records else 0)
 
     @property
     def time(self) -> float:
@@ -87,8 +99,7 @@ class Simulation:
         state[["x", "y"]] += np.array(world.origin)
         state[["goal_x", "goal_y"]] += np.array(world.origin)
         if floors := self.engine.scene.floors:
-            pitch = world.facilities.pitch or np.inf
-            floor = np.round(world.people["y"][slots] / pitch).astype(int)
+            floor = np.broadcast_to(floor_of(world, world.people["y"][slots]), len(slots))
             state["y"] -= floor * world.facilities.pitch
             state["floor"], state["z"] = [floors[index].name for index in floor], world.people["z"][slots]
         return state

@@ -1,11 +1,13 @@
 """What a timing was taken on."""
 
+import importlib
 import json
 import os
 import platform
 
 from llvmlite.binding import get_host_cpu_name
 
+from sfm.spec.job import Job
 from sfm.tables.provenance import versions
 
 
@@ -17,3 +19,9 @@ def machine_columns() -> dict[str, str]:
         "system": platform.platform(),
         "versions": json.dumps(versions()),
     }
+
+
+def gpu_name(job: Job) -> str:
+    """Of the GPU that runs this job; empty if none does."""
+    variant = job.implementation
+    return importlib.import_module(variant.driver).DeviceEngine.device_name() if variant.on_gpu else ""

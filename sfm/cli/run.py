@@ -26,7 +26,9 @@ def run(
     scenario: Annotated[
         str, typer.Option(help="A shipped scenario, or a file.", metavar="NAME|FILE")
     ] = "walkway",
-    variant: Annotated[str, typer.Option(help="baseline, numpy, simd, simd32, grid or grid32.")] = "grid",
+    variant: Annotated[
+        str, typer.Option(help="baseline, numpy, simd, simd32, grid, grid32 or cuda.")
+    ] = "grid",
     threads: Annotated[str, typer.Option(help="Threads that share each step.", metavar="T")] = "1",
     seed: Annotated[str, typer.Option(help="Seed of all random draws.", metavar="S")] = "0",
     initial: Annotated[

@@ -8,7 +8,8 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -70,13 +71,28 @@ class _CheckedCache(FunctionCache):
 
 
 def _dispatcher(function: Callable[..., Any], subfolder: str, **flags: bool) -> Any:
-    # numba notices edits to a kernel's own file only, so the folder is named after all that it imports.
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_root() / source_digest(function.__module__, __name__) / subfolder)
-    try:
+    with _caching(function, __name__, subfolder):
         dispatcher = numba.njit(nogil=True, **_FLAGS, **flags)(function)
         dispatcher._cache = _CheckedCache(function)
         return dispatcher
+
+
+@contextmanager
+def caching_for(function: Callable[..., Any], compiler: str, facts: object) -> Iterator[None]:
+    """For another module's compiler: what it caches meanwhile goes to a folder named after these facts."""
+    with _caching(function, compiler, _fingerprint(facts)) as folder:
+        if not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
+            _announce_compiling()
+        yield
+
+
+@contextmanager
+def _caching(function: Callable[..., Any], compiler: str, subfolder: str) -> Iterator[Path]:
+    # numba notices edits to a kernel's own file only, so the folder is named after all that it imports.
+    folder = _cache_root() / source_digest(function.__module__, compiler) / subfolder
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield folder
     finally:
         numba.config.CACHE_DIR = users_folder
 

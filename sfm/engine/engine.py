@@ -65,9 +65,7 @@ class Engine:
     def advance(self, steps: int) -> int:
         """Take up to `steps` steps, fewer if that would take long or fill the frames; return how many."""
         before, started = int(self.clock["step"]), time.perf_counter()
-        if self.machinery.in_python:
-            self.machinery.in_python(self.world)
-        self._call(self._step_addresses, 1 if self.machinery.in_python else min(steps, self._steps_per_call))
+        self._step(min(steps, self._steps_per_call))
         seconds, taken = time.perf_counter() - started, int(self.clock["step"]) - before
         self.step_seconds += seconds
         self._steps_per_call = max(min(int(taken * _SECONDS_PER_CALL / seconds), 100 * taken), 1)
@@ -128,6 +126,12 @@ class Engine:
             inside["place"][choosing] = NO_PLACE
         self.clock["ended"] = False
         self._call(self._steering_addresses, 1)
+
+    def _step(self, most: int) -> None:
+        """Take at least one step."""
+        if self.machinery.in_python:
+            self.machinery.in_python(self.world)
+        self._call(self._step_addresses, 1 if self.machinery.in_python else most)
 
     def _assemble(self, people: Any) -> dict[str, Any]:
         """Set the machinery, and return the parts of the world that follow from it."""

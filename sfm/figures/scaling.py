@@ -34,11 +34,14 @@ def figures(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
         "error_against_speed": error_against_speed(fixed, tables["errors"]),
     }
     variants = [name for name in _COLOURS if (speeds["variant"] == name).any()]
+    gpus = [f"{variant} on {gpu}" for variant, gpu in speeds.groupby(["variant", "gpu"]).groups if gpu]
     for name, figure in drawn.items():
         if variants:
             handles = [Line2D([], [], color=_COLOURS[v], marker=_MARKERS[v], mew=0) for v in variants]
             figure.legend(handles, variants, loc="outside right center")
-        figure.supxlabel("; ".join(speeds["machine"].unique()), x=0.995, ha="right", size=7, color=REFERENCE)
+        figure.supxlabel(
+            "; ".join([*speeds["machine"].unique(), *gpus]), x=0.995, ha="right", size=7, color=REFERENCE
+        )
         yield name, figure
 
 
@@ -91,7 +94,8 @@ def throughput(speeds: pd.DataFrame) -> Figure:
     rates = rates.assign(pairs=rates["pairs_per_second"] / 1e6, gigaflops=rates["flops"] / 1e9)
     _lines(left, rates, "n_p", "pairs")
     left.set(title="Pairs evaluated", xlabel=_N_P, ylabel="million pairs/s")
-    for precision, peak in rates[["precision", "peak_flops"]].drop_duplicates().itertuples(index=False):
+    peaks = rates[["precision", "peak_flops"]].dropna().drop_duplicates()
+    for precision, peak in peaks.itertuples(index=False):
         right.axhline(peak / 1e9, color=REFERENCE, ls="--", lw=1)
         label = f"measured peak, {precision}: {peak / 1e9:.3g}"
         right.annotate(label, (0.02, peak / 1e9), (0, 3), ("axes fraction", "data"), "offset points", size=8)

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from sfm.bench.machine import machine_columns
+from sfm.bench.machine import gpu_name, machine_columns
 from sfm.bench.timing import repeated_runs
 from sfm.jobs import simulate
 from sfm.jobs.request import Request, serve
@@ -22,7 +22,7 @@ def main(request: Request) -> None:
         "density": (walkway and walkway.density) or float("nan"),
         "threads": job.threads,
     }
-    provenance = machine_columns() | {"source_digest": job.source_digest()}
+    provenance = machine_columns() | {"gpu": gpu_name(job), "source_digest": job.source_digest()}
     laps = repeated_runs(job, request.spec["repeats"])
     rows = [cell | {"repeat": repeat, **lap._asdict()} | provenance for repeat, lap in enumerate(laps)]
     write_table(request.output("timing.parquet"), pa.Table.from_pylist(rows), request.facts)

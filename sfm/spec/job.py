@@ -16,6 +16,7 @@ class Variant(NamedTuple):
     precision: str  # of the forces between people; the state is always float64
     all_pairs: bool
     threaded: bool = True
+    on_gpu: bool = False
 
 
 VARIANTS = {
@@ -26,6 +27,7 @@ VARIANTS = {
         "simd32": Variant("sfm.engine.helbing.simd", "float32", all_pairs=True),
         "grid": Variant("sfm.engine.helbing.grid", "float64", all_pairs=False),
         "grid32": Variant("sfm.engine.helbing.grid", "float32", all_pairs=False),
+        "cuda": Variant("sfm.engine.cuda.driver", "float32", all_pairs=False, threaded=False, on_gpu=True),
     },
     "station": {"grid": Variant("sfm.engine.station.driver", "float64", all_pairs=False)},
 }

@@ -23,17 +23,19 @@ def test_speed_ups_compare_medians_on_one_machine():
         ("a", "simd32", 1, [3]),
         ("a", "simd32", 2, [2]),
         ("b", "simd", 1, [1]),
+        ("a", "cuda", 1, [0.5]),
     ]
     timings = pd.DataFrame(
         problem | {"machine": machine, "variant": variant, "threads": threads, "seconds": seconds}
         for machine, variant, threads, repeats in cells
         for seconds in repeats
     )
+    timings["gpu"] = np.where(timings["variant"] == "cuda", "H100", "")
     peaks = pd.DataFrame({"machine": "a", "precision": ["float64", "float32"], "flops": [100, 200]})
     speeds = cell_speeds(timings, peaks)
-    np.testing.assert_allclose(speeds["speed_up"], [1, 3, 4.5, np.nan])
-    np.testing.assert_allclose(speeds["thread_speed_up"], [1, 1, 1.5, 1])
-    np.testing.assert_allclose(speeds["peak_flops"], [100, 200, 400, np.nan])
+    np.testing.assert_allclose(speeds["speed_up"], [1, 3, 4.5, np.nan, 18])
+    np.testing.assert_allclose(speeds["thread_speed_up"], [1, 1, 1.5, 1, 1])
+    np.testing.assert_allclose(speeds["peak_flops"], [100, 200, 400, np.nan, np.nan])
     assert speeds["flops"][1] == 150 * flops_per_pair("float32")
 
 

@@ -47,6 +47,7 @@ def test_every_thread_count_gives_the_same_bits(variant, walkway):
     assert [threads for threads in (2, 3, 7, 64) if outcome(threads) != alone] == []
 
 
+@pytest.mark.many_pairs
 def test_splitting_the_steps_into_calls_or_recording_them_changes_nothing(variant):
     def after(*calls):
         crowd = sfm.Simulation({"n_p": 120}, variant=variant)

@@ -6,7 +6,7 @@ import pytest
 import sfm
 from tests.walkers import random_rows, simulation, stepped, tolerance
 
-GRIDS = ["grid", "grid32"]
+GRIDS = ["grid", "grid32", "cuda"]
 
 
 def force_sizes(rows, length):
@@ -22,9 +22,10 @@ def force_sizes(rows, length):
 
 
 # float32 rounds more than 1e-6 m/s² away.
-@pytest.mark.parametrize(("grid", "limit"), [("grid", 1e-6), ("grid", 1e-2), ("grid32", 1e-2)])
+@pytest.mark.parametrize(("grid", "limit"), [("grid", 1e-6), *((grid, 1e-2) for grid in GRIDS)])
 @pytest.mark.parametrize("heading", [(1, 0), (0, 1), (1, 1), None], ids=["x", "y", "slanted", "any"])
 @pytest.mark.parametrize(("length", "width"), [(60.0, 40.0), (9.0, 200.0)])
+@pytest.mark.many_pairs
 def test_only_forces_below_the_tolerance_are_left_out(grid, limit, heading, length, width):
     rows = random_rows(500, length, width, goal_points=True)
     rows[:, 2:4] *= 2.5 / np.hypot(*rows[:, 2:4].T)[:, None]  # everyone has the longest stride
@@ -40,6 +41,7 @@ def test_only_forces_below_the_tolerance_are_left_out(grid, limit, heading, leng
 
 
 @pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.many_pairs
 def test_pairs_per_person_stay_level_at_fixed_density(grid):
     def pairs_per_person(n_p):
         crowd = sfm.Simulation({"n_p": n_p, "walkway": {"density": 0.3}}, variant=grid)

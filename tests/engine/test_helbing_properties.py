@@ -119,6 +119,7 @@ def test_walls_hold_the_longest_step_across_the_seam():
     assert_sound(walker, speed_factor=10)
 
 
+@pytest.mark.many_pairs
 def test_walls_hold_a_jam(variant):
     jam = sfm.Simulation({"n_p": 240, "walkway": {"length": 12, "width": 4}}, variant=variant)
     for _ in range(8):

@@ -70,6 +70,7 @@ def test_the_cases_include_wall_stops():
     assert literal_steps("narrow")[1][-1][1] > 0
 
 
+@pytest.mark.many_pairs
 def test_a_jam_matches_the_baseline(variant):
     # More people within reach than one batch of sources holds.
     rows = random_rows(1100, 8.0, 6.0)

@@ -68,7 +68,7 @@ def test_numbers_are_rounded_for_reading():
 
 
 def scaling_section(*cells):
-    rows = [("cpu", n_p, 10, 0, np.nan, name, 1, seconds, 10 * n_p, 1000) for name, n_p, seconds in cells]
+    rows = [("cpu", n_p, 10, 0, np.nan, name, 1, "", seconds, 10 * n_p, 1000) for name, n_p, seconds in cells]
     peaks = pd.DataFrame([{"machine": "cpu", "precision": "float64", "flops": 1e9}])
     errors = {"variant": "grid", "n_p": 9, "n_iter": 2, "median_error": 0, "rms_error": 0, "max_error": 2e-7}
     tables = {

@@ -97,6 +97,7 @@ def test_far_walls_add_no_edge_to_examine_and_change_no_step(model):
 @pytest.mark.parametrize(
     ("model", "variant"), [(model, name) for model in VARIANTS for name in VARIANTS[model]]
 )
+@pytest.mark.many_pairs
 def test_map_coordinates_give_the_same_flow(model, variant):
     def leaving_times(x, y):
         room, street = (box(*np.add(corners, [x, y] * 2)) for corners in ((0, 0, 20, 20), (18, 8, 20, 12)))

@@ -15,8 +15,8 @@ from sfm.spec.study.needs import needs
 ROOT = Path(__file__).parents[2]
 GRID = """
 scaling:
-  {n_p: [16, 17, 1e5], n_iter: 100, variants: simd, threads: 1, max_work: {simd: null}, fixed_density: null,
-   scenario: {record_every: 0}}
+  {n_p: [16, 17, 1e5], n_iter: 100, variants: simd, threads: 1, max_work: {simd: null}, gpu: true,
+   fixed_density: {n_p: [20, 21], variants: cuda}, scenario: {record_every: 0}}
 crowd: {n_p: [10, 11, 12, 13, 14], seeds: [0, 1, 2, 3, 4]}
 """
 
@@ -54,10 +54,16 @@ def test_only_timings_are_exclusive(plan):
 def test_small_jobs_are_grouped_and_a_large_one_is_not(plan):
     assert sorted(plan.query("rule == 'simulate_crowd'").groupby("submission").size()) == [5, 20]
     timings = plan.query("rule == 'time_cell'")
-    assert sorted(timings.groupby("submission").size()) == [1, 2]
+    assert sorted(timings.groupby("submission").size()) == [1, 2, 2]
     (large,) = timings[timings["output"].str.contains("np100000")].itertuples()
     assert (plan["submission"] == large.submission).sum() == 1
     assert int(large.runtime) > 4 * 1e12 * 2e-9 / 60  # a warm-up and three repeats, on a very fast core
+
+
+def test_a_gpu_is_asked_for_only_where_it_is_used(plan):
+    assert plan["output"].str.contains("cuda").equals(plan["gpu"] == "1")
+    assert set(plan.query("gpu == '1'")["rule"]) == {"compile", "time_cell"}
+    assert (plan.groupby("submission")["gpu"].nunique() == 1).all()
 
 
 def walkway(n_p, variant="grid", **size):

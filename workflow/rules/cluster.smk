@@ -1,4 +1,4 @@
-# On a cluster, every rule that calls a job gets memory, time and a group. Include this after all rules.
+# On a cluster, every rule that calls a job gets memory, time, any GPU and a group. Include this after all rules.
 
 import os
 
@@ -10,7 +10,7 @@ from sfm.spec.study.needs import is_small, needs
 GROUP_SIZE = 20
 
 
-# Which cells exist depends on the number of cores, so they are gathered where they were counted.
+# Which cells exist depends on the cores and the GPU, so they are gathered where those were counted.
 localrules:
     scaling_tables,
 
@@ -22,6 +22,11 @@ def needs_of(request, input_sizes):
     return needs([Job(**fields) for fields in asked["jobs"]], laps, dict(input_sizes))
 
 
+@cache
+def gpus_of(request):
+    return int(any(Job(**fields).implementation.on_gpu for fields in json.loads(request)["jobs"]))
+
+
 def prepare_for_cluster(step):
     own = step.ruleinfo.resources[1]
     chosen = workflow.resource_settings._parsed_overwrite_resources.get(step.name, {})
@@ -30,7 +35,11 @@ def prepare_for_cluster(step):
         sizes = tuple((name, os.path.getsize(name)) for name in map(str, input) if os.path.isfile(name))
         return needs_of(step.params.request(wildcards), sizes)
 
+    def gpus(wildcards):
+        return gpus_of(step.params.request(wildcards))
+
     estimated = {
+        "gpu": gpus,
         "mem_mb": lambda wildcards, input, attempt: estimate(wildcards, input).mem_mb * 2 ** (attempt - 1),
         "runtime": lambda wildcards, input, attempt: estimate(wildcards, input).minutes * 2 ** (attempt - 1),
     }
@@ -42,9 +51,9 @@ def prepare_for_cluster(step):
 
     def group(wildcards):
         # Set here, because Snakemake replaces these settings after it has read the rules.
-        grouping = workflow.group_settings
-        grouping.group_components = {step.name: GROUP_SIZE, **grouping.group_components}
-        return step.name if is_small(estimate(wildcards)) else None
+        grouping, name = workflow.group_settings, f"{step.name}_on_gpu" if gpus(wildcards) else step.name
+        grouping.group_components = {name: GROUP_SIZE, **grouping.group_components}
+        return name if is_small(estimate(wildcards)) else None
 
     # A rule without wildcards has one job, and one that states its own time is not known to be small.
     if step.has_wildcards() and step.group is None and "runtime" not in own:

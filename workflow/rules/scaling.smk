@@ -59,7 +59,7 @@ rule measure_peak:
 rule scaling_tables:
     input:
         timings=[f"results/scaling/{cell.folder}/timing.parquet" for cell in SCALING.cells()],
-        errors=expand("results/scaling/{variant}/error.parquet", variant=SCALING.variants),
+        errors=expand("results/scaling/{variant}/error.parquet", variant=SCALING.accuracy_variants()),
         peak=rules.measure_peak.output,
     output:
         tables("results/scaling", "timings", "speed", "errors"),

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sfm.compiler.jit import inlined, uint
+from sfm.compiler.exact import Real, round_even
+from sfm.compiler.jit import inlined, sint, uint
 from sfm.scene.facilities import NONE, QUANTILES
 from sfm.scene.scene import Scene
 
@@ -115,5 +116,6 @@ def drawn(world: Any, person: Any, distribution: int) -> float:
 
 
 @inlined
-def floor_of(world: Any, y: float) -> int:
-    return round(y / world.facilities.pitch) if world.facilities.pitch > 0 else 0
+def floor_of(world: Any, y: Real) -> Any:
+    """Of one place, or of an array of them."""
+    return sint(round_even(y / world.facilities.pitch)) if world.facilities.pitch > 0 else 0

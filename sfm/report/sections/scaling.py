@@ -28,6 +28,7 @@ def section(results: Results, settings: dict[str, Any]) -> Section:
         of_peak=100 * speed["flops"] / speed["peak_flops"],
     )
     labels = _LABELS | ({"machine": "Machine"} if cells["machine"].nunique() > 1 else {})
+    labels |= {"gpu": "GPU"} if cells["gpu"].any() else {}
     single = cells[cells["threads"] == 1].sort_values(["n_p", "n_iter"], kind="stable")
     largest = (
         single[single["density"].isna()].drop_duplicates(["machine", "variant"], keep="last").sort_index()
@@ -83,7 +84,9 @@ def _add_speed(report: Section, single: pd.DataFrame, threaded: pd.DataFrame) ->
     compared = single[single["speed_up"].notna() & (single["variant"] != "baseline")]
     if len(compared):
         best = _of_largest(compared, "speed_up")
-        meaning = f"the speed of baseline, by {best.variant} with {best.n_p:,} people on one thread"
+        meaning = (
+            f"the speed of baseline, by {best.variant} with {best.n_p:,} people on {best.gpu or 'one thread'}"
+        )
         report.headlines.append(Headline(f"{number(best.speed_up)}×", meaning))
         report.findings.append(
             f"The largest crowd timed with baseline and another variant is {best.n_p:,} people. There the "
@@ -91,7 +94,9 @@ def _add_speed(report: Section, single: pd.DataFrame, threaded: pd.DataFrame) ->
         )
     if len(single):
         best = _of_largest(single.assign(rate=1 / single["time"]), "rate")
-        meaning = f"per person and step, by {best.variant} with {best.n_p:,} people on one thread"
+        meaning = (
+            f"per person and step, by {best.variant} with {best.n_p:,} people on {best.gpu or 'one thread'}"
+        )
         report.headlines.append(Headline(f"{number(best.time)} µs", meaning))
     if len(threaded):
         best = _of_largest(threaded, "thread_speed_up")

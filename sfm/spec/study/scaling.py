@@ -8,6 +8,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sfm.spec.base import KeyProblem, NonNegative, Number, Section, Seed
+from sfm.spec.gpu import why_no_gpu
 from sfm.spec.job import VARIANTS, Job
 from sfm.spec.study.walkway import (
     Axis,
@@ -47,6 +48,7 @@ class Scaling(WalkwayStudy):
     max_work: dict[VariantName, NonNegative | None] = Field(default_factory=dict)
     min_threaded_work: NonNegative = 0
     cores: Threads | None = None
+    gpu: bool | None = None
     fixed_density: FixedDensity | None = None
     accuracy: Accuracy
 
@@ -56,6 +58,10 @@ class Scaling(WalkwayStudy):
     def skipped(self) -> list[dict[str, object]]:
         """The cells of the grid that do not run, each with its reason."""
         return [cell._asdict() | {"reason": why} for cell in self._grid() if (why := self._why_skipped(cell))]
+
+    def accuracy_variants(self) -> list[str]:
+        """Those that can run; the report needs at least one."""
+        return [name for name in self.variants if not self._why_unusable(name)] or ["baseline"]
 
     def accuracy_job(self, variant: str) -> Job:
         return self.job(Cell(variant, self.accuracy.n_p, self.accuracy.n_iter, self.seed))
@@ -74,7 +80,14 @@ class Scaling(WalkwayStudy):
             for variant, n_p, n_iter, threads in product(axes.variants, axes.n_p, axes.n_iter, self.threads):
                 yield Cell(variant, n_p, n_iter, self.seed, density, threads)
 
+    def _why_unusable(self, variant: str) -> str | None:
+        if not VARIANTS["helbing"][variant].on_gpu or self.gpu:
+            return None
+        return why_no_gpu() if self.gpu is None else "scaling.gpu is false"
+
     def _why_skipped(self, cell: Cell) -> str | None:
+        if why := self._why_unusable(cell.variant):
+            return why
         variant = VARIANTS["helbing"][cell.variant]
         cores = self.cores or os.cpu_count() or 1
         work, ceiling = cell.n_p**2 * cell.n_iter, self.max_work.get(cell.variant)

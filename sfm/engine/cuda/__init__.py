@@ -1,0 +1,1 @@
+"""Variant `cuda` of `helbing`: the steps of `grid32`, on a GPU."""
