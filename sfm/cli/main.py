@@ -5,6 +5,7 @@ import sys
 import typer
 
 from sfm.cli import analyse, animate, archive, check, export, init, plot, run
+from sfm.collector import collect_rarely
 from sfm.errors import InputError
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.command()(archive.verify)
 
 
 def main() -> None:
+    collect_rarely()
     try:
         app()
     except InputError as error:
