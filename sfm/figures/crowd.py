@@ -4,12 +4,18 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-import seaborn
 from matplotlib.figure import Figure
 
-from sfm.analysis.references import WEIDMANN_JAM_DENSITY, weidmann_speed
 from sfm.figures import overview
-from sfm.figures.curves import LABELS, legend, ordered_colours, say_empty
+from sfm.figures.curves import (
+    LABELS,
+    draw_means,
+    draw_weidmann,
+    legend,
+    named_colours,
+    ordered_colours,
+    say_empty,
+)
 from sfm.figures.style import PALETTE, REFERENCE, new_figure
 
 _MOST_SHOWN = 4  # crowd sizes; more would hide each other
@@ -45,18 +51,14 @@ def figures(tables: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, Figure]]:
 
 def fundamental_diagram(means: pd.DataFrame, stalled: pd.DataFrame) -> Figure:
     figure, (left, right) = new_figure(1, 2, size=(10, 4.8))
-    density = np.linspace(0, WEIDMANN_JAM_DENSITY, 200)
-    weidmann = {"color": REFERENCE, "ls": "--", "label": "Weidmann (1993)"}
-    left.plot(density, weidmann_speed(density), **weidmann)
-    right.plot(density, density * weidmann_speed(density), **weidmann)
+    draw_weidmann(left, right)
     for axes, value, label, colour, marker in (
         (left, "forward_speed", "forward speed", PALETTE[0], "o"),
         (left, "speed", "speed in any direction", PALETTE[1], "s"),
         (right, "flow", "density × forward speed", PALETTE[0], "o"),
     ):
         if len(means):
-            seaborn.lineplot(means, x="density", y=value, color=colour, marker=marker, label=label, ax=axes)
-            axes.vlines(means["density"], means[f"{value}_low"], means[f"{value}_high"], color=colour)
+            draw_means(axes, means, "density", value, color=colour, marker=marker, label=label)
     for axes, value, quantity in ((left, "forward_speed", "speed"), (right, "flow", "flow")):
         if len(stalled):
             axes.plot(
@@ -84,7 +86,7 @@ def maps(cells: pd.DataFrame, titles: Mapping[int, str]) -> Figure:
 
 def trajectories(tracks: pd.DataFrame, titles: Mapping[int, str]) -> Figure:
     figure, panels = new_figure(len(titles), size=(10, 0.9 + 2 * len(titles)), squeeze=False)
-    colours = overview.crowd_colours(tracks["crowd"])
+    colours = named_colours(tracks["crowd"].unique())
     for axes, (n_p, title) in zip(panels[:, 0], titles.items(), strict=True):
         rows = tracks[tracks["n_p"] == n_p]
         first = rows.iloc[0]

@@ -14,15 +14,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from sfm.analysis.measures import Analysis
-from sfm.analysis.references import LEVELS, WEIDMANN_JAM_DENSITY, level_index, weidmann_speed
+from sfm.analysis.references import WEIDMANN_JAM_DENSITY, level_index
 from sfm.figures import planning
-from sfm.figures.curves import floor_label, short
+from sfm.figures.cells import LEVEL_STYLE, name_levels, paint
+from sfm.figures.curves import LABELS, draw_weidmann, floor_label, legend, named_colours, short
 from sfm.figures.floors import path_of
-from sfm.figures.service_map import LEVEL_STYLE, service_map
+from sfm.figures.service_map import service_map
 from sfm.figures.style import PALETTE, REFERENCE, new_figure, save
 
 _MOST_POINTS = 2000
-_DENSITY, _SPEED, _TIME = "Density (people/m²)", "Speed (m/s)", "Time (s)"
+_DENSITY, _SPEED, _FLOW, _TIME = (LABELS[key].capitalize() for key in ("density", "speed", "flow", "time"))
 
 
 def draw_analysis(analysis: Analysis, folder: Path | str) -> None:
@@ -80,17 +81,6 @@ def _each(table: pd.DataFrame, key: str, names: list[str]) -> Iterator[tuple[pd.
         yield table[table[key] == name], colour
 
 
-def _legend(figure: Figure, names: list[str], others: dict[str, Line2D] | None = None) -> None:
-    # Handles and labels go in pairs, or matplotlib would drop a name that starts with an underscore.
-    labels = [short(name) for name in names[: len(PALETTE)]]
-    handles = [Line2D([], [], color=colour) for colour in PALETTE[: len(labels)]]
-    title = f"The first {len(labels)} of {len(names)}" if len(labels) < len(names) else None
-    others = others or {}
-    figure.legend(
-        [*handles, *others.values()], [*labels, *others], loc="outside lower center", ncols=4, title=title
-    )
-
-
 def _thinned(rows: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """Means over runs of rows, where there are more than a figure can show."""
     run = -(-len(rows) // _MOST_POINTS) or 1
@@ -114,8 +104,8 @@ def _over_time(analysis: Analysis) -> Figure:
             axes.plot("time", column, "o", data=_thinned(rows, column), color=colour, ms=3)
         _from_zero(axes, label)
     panels[1].set_xlabel(_TIME)
-    dots = {"Voronoi": Line2D([], [], ls="", marker="o", ms=3, color=REFERENCE)}
-    _legend(figure, names, None if cells is None else dots)
+    dots = Line2D([], [], ls="", marker="o", ms=3, color=REFERENCE, label="Voronoi")
+    legend(figure, named_colours(names), [] if cells is None else [dots], below=True)
     return figure
 
 
@@ -128,19 +118,18 @@ def _fundamental(analysis: Analysis) -> Figure:
     table, names = analysis.tables["fundamental"], list(analysis.summary["areas"])
     method = "voronoi" if (table["method"] == "voronoi").any() else "classic"
     table = table[table["method"] == method]
-    density = np.linspace(0, max(WEIDMANN_JAM_DENSITY, 1.05 * table["density"].max()), 200)
-    (curve,) = speed.plot(density, weidmann_speed(density), "--", color=REFERENCE, lw=1.2)
-    flow.plot(density, density * weidmann_speed(density), "--", color=REFERENCE, lw=1.2)
+    densest = max(WEIDMANN_JAM_DENSITY, 1.05 * table["density"].max())
+    curve = draw_weidmann(speed, flow, densest)
     for rows, colour in _each(table, "area", names):
         spread = rows["speed_sd"].fillna(0)
         style = {"fmt": "o", "color": colour, "ms": 4, "elinewidth": 0.8}
         speed.errorbar(rows["density"], rows["speed"], spread, **style)
         flow.errorbar(rows["density"], rows["specific_flow"], spread * rows["density"], **style)
-    for axes, label in ((speed, _SPEED), (flow, "Specific flow (people/(m s))")):
+    for axes, label in ((speed, _SPEED), (flow, _FLOW)):
         _from_zero(axes, label)
-        axes.set(xlabel=f"{method.title()} density (people/m²)", xlim=(0, density[-1]))
+        axes.set(xlabel=f"{method.title()} density (people/m²)", xlim=(0, densest))
     speed.set_title("Mean ± s.d. over the frames in each class of density", loc="left")
-    _legend(figure, names, {"Weidmann 1993": curve})
+    legend(figure, named_colours(names), [curve], below=True)
     return figure
 
 
@@ -151,7 +140,7 @@ def _n_t(analysis: Analysis) -> Figure:
         axes.plot("time", "crossed", data=_thinned(rows, "crossed"), color=colour, drawstyle="steps-post")
     axes.set(xlabel=_TIME, ylabel="People who have crossed")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    _legend(figure, names)
+    legend(figure, named_colours(names), below=True)
     return figure
 
 
@@ -168,7 +157,8 @@ def _lanes(analysis: Analysis) -> Figure:
     _from_zero(panels[0], "Lanes")
     panels[0].set_title("Running means over 10 s", loc="left")
     panels[1].set(xlabel=_TIME, ylabel="Lane order", ylim=(0, 1.05))
-    _legend(figure, names, {"Directions shuffled": Line2D([], [], ls=":", color=REFERENCE)})
+    shuffled = Line2D([], [], ls=":", color=REFERENCE, label="Directions shuffled")
+    legend(figure, named_colours(names), [shuffled], below=True)
     return figure
 
 
@@ -181,7 +171,7 @@ def _journeys(analysis: Analysis) -> Figure:
     if 1 < len(crowds) <= len(PALETTE):
         parts = [rows["journey_time"].dropna() for rows, _ in _each(table, "crowd", crowds)]
         axes.hist(parts, bins, stacked=True, color=PALETTE[: len(crowds)], edgecolor="white", lw=0.5)
-        _legend(figure, crowds)
+        legend(figure, named_colours(crowds), below=True)
     else:
         axes.hist(times, bins, edgecolor="white")
     unfinished = analysis.summary["journeys"]["unfinished"]
@@ -198,14 +188,8 @@ def _journeys(analysis: Analysis) -> Figure:
 
 def _maps(analysis: Analysis) -> Figure:
     table, bands = analysis.tables["maps"], analysis.summary["bands"]
-    half, columns = table["cell"].iloc[0] / 2, table["x"].nunique()
-    extent = (
-        table["x"].min() - half,
-        table["x"].max() + half,
-        table["y"].min() - half,
-        table["y"].max() + half,
-    )
-    aspect = (extent[3] - extent[2]) / (extent[1] - extent[0])
+    wide, high = (np.ptp(table[axis]) + table["cell"].iloc[0] for axis in "xy")
+    aspect = high / wide
     stacked = aspect < 0.4
     # Among a station's elements no one set of bands is right; its own map of levels has them all.
     count = 2 if any(floor.has_elements for floor in analysis.floors) else 3
@@ -216,25 +200,25 @@ def _maps(analysis: Analysis) -> Figure:
     )
     figure, panels = new_figure(*((count, 1) if stacked else (1, count)), size=size, sharex=True, sharey=True)
     figure.set_layout_engine("compressed")
-    density, speed = (table[key].to_numpy().reshape(-1, columns) for key in ("density", "speed"))
-    density = np.where(density > 0, density, np.nan)
+    density = table["density"].where(table["density"] > 0)
+    levels = np.where(density.isna(), np.nan, level_index(density, bands))
     layers: tuple[tuple[np.ndarray, str, dict[str, Any]], ...] = (
         (density, _DENSITY, {"vmin": 0}),
-        (speed, _SPEED, {"vmin": 0, "cmap": "cividis"}),
-        (np.ma.masked_less(level_index(density, bands), 0), f"Level of service ({bands})", LEVEL_STYLE),
+        (table["speed"], _SPEED, {"vmin": 0, "cmap": "cividis"}),
+        (levels, f"Level of service ({bands})", LEVEL_STYLE),
     )
     for axes, (values, title, style) in zip(panels, layers, strict=False):
-        image = axes.imshow(values, origin="lower", extent=extent, interpolation="nearest", **style)
+        image = paint(axes, table, values, **style)
         if analysis.walkable is not None:
             image.set_clip_path(path_of(analysis.walkable), axes.transData)
         bar = figure.colorbar(image, ax=axes, aspect=12 if stacked else 25)
         axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
         _outline(axes, analysis)
-        rim = 0.005 * max(extent[1] - extent[0], extent[3] - extent[2])  # so that the outer walls show
-        axes.set(xlim=(extent[0] - rim, extent[1] + rim), ylim=(extent[2] - rim, extent[3] + rim))
+        left, right, bottom, top = image.get_extent()
+        rim = 0.005 * max(wide, high)  # so that the outer walls show
+        axes.set(xlim=(left - rim, right + rim), ylim=(bottom - rim, top + rim))
     if count == len(layers):
-        bar.set_ticks(range(len(LEVELS)), labels=list(LEVELS))
-        bar.minorticks_off()
+        name_levels(bar)
     return figure
 
 

@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from sfm.figures.cells import paint
 from sfm.figures.curves import LABELS, Colours, curves, legend, say_empty
-from sfm.figures.style import PALETTE, REFERENCE, new_figure
+from sfm.figures.style import REFERENCE, new_figure
 
 NO_FRAMES = "nobody was recorded"
 
@@ -61,17 +62,11 @@ def draw_map(axes: Axes, cells: pd.DataFrame, value: str) -> None:
     if cells[value].isna().all():
         say_empty(axes, NO_FRAMES)
         return
-    grid, half = cells.pivot(index="y", columns="x", values=value), cells["cell"].iloc[0] / 2
-    extent = (grid.columns[0] - half, grid.columns[-1] + half, grid.index[0] - half, grid.index[-1] + half)
     colours = {"cmap": "viridis", "vmin": 0} if value == "density" else {"cmap": "cividis"}
-    image = axes.imshow(grid, origin="lower", extent=extent, interpolation="nearest", zorder=1, **colours)
+    image = paint(axes, cells, cells[value], **colours)
     axes.grid(False)
     bar = axes.inset_axes((1.02, 0, 0.025, 1))
     axes.figure.colorbar(image, cax=bar, label=LABELS[value].replace(" (", "\n("))
-
-
-def crowd_colours(names: pd.Series) -> Colours:
-    return {name: PALETTE[index % len(PALETTE)] for index, name in enumerate(names.unique())}
 
 
 def draw_tracks(axes: Axes, tracks: pd.DataFrame, colours: Colours, period: float, floor: str = "") -> None:

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sfm.analysis.layout import floors_of
 from sfm.analysis.outcomes import head_counts
-from sfm.analysis.overview import EVERYONE, overview, tracks_of
+from sfm.analysis.overview import EVERYONE, Overview, overview, tracks_of
 from sfm.errors import InputError
 from sfm.figures import overview as draw
-from sfm.figures.curves import LABELS, floor_label, legend
+from sfm.figures.curves import LABELS, floor_label, legend, named_colours
 from sfm.figures.floors import draw_layout, floor_panels
 from sfm.figures.style import PALETTE, REFERENCE, new_figure
 from sfm.tables.store import read_json
@@ -36,22 +35,22 @@ def figures(folder: Path, warm_up: float | None = None) -> Iterator[tuple[str, F
     if warm_up is None:
         warm_up = _WALKWAY_WARM_UP * max(len(run.frames) - 1, 0) / run.frame_rate if run.period else 0
     tables = overview(run, warm_up)
+    yield "trajectories", _story(run, summary, tables.tracks, "Trajectories")
+    note = f"Means leave out the first {warm_up:.3g} s. " if warm_up else ""
+    for name, figure in _means(run, tables):
+        figure.supxlabel(note + _ending(summary), x=0.995, ha="right", size=7, color=REFERENCE)
+        yield name, figure
+
+
+def _means(run: Trajectory, tables: Overview) -> Iterator[tuple[str, Figure]]:
     single = {EVERYONE: PALETTE[0]}
-    drawn = {
-        "trajectories": _story(run, summary, tables.tracks, "Trajectories"),
-        "over_time": draw.over_time(tables.timeline.assign(series=EVERYONE), single),
-        **_maps(run, tables.maps),
-        "speed_distribution": draw.speed_distribution(tables.speeds.assign(series=EVERYONE), single),
-    }
+    yield "over_time", draw.over_time(tables.timeline.assign(series=EVERYONE), single)
+    yield from _maps(run, tables.maps)
+    yield "speed_distribution", draw.speed_distribution(tables.speeds.assign(series=EVERYONE), single)
     if run.period:
         profile = tables.profile.assign(series=tables.profile["crowd"])
-        colours = {**draw.crowd_colours(profile["crowd"]), EVERYONE: REFERENCE}
-        drawn["across_walkway"] = draw.across_walkway(profile, colours)
-    for name, figure in drawn.items():
-        if name != "trajectories":
-            note = f"Means leave out the first {warm_up:.3g} s. " if warm_up else ""
-            figure.supxlabel(note + _ending(summary), x=0.995, ha="right", size=7, color=REFERENCE)
-        yield name, figure
+        colours = {**named_colours(profile["crowd"].unique()), EVERYONE: REFERENCE}
+        yield "across_walkway", draw.across_walkway(profile, colours)
 
 
 def story(folder: Path, title: str) -> Figure:
@@ -76,7 +75,7 @@ def _ending(summary: dict[str, Any]) -> str:
 
 def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title: str) -> Figure:
     assert run.people is not None
-    floors, colours = floors_of(run), draw.crowd_colours(run.people["crowd"].astype(str))
+    floors, colours = floors_of(run), named_colours(run.people["crowd"].astype(str).unique())
     if run.period:
         width, height = draw.panel_size(run.walkable)
         figure, axes = new_figure(size=(width + 2.3, height + 1.1))
@@ -100,20 +99,19 @@ def _story(run: Trajectory, summary: dict[str, Any], tracks: pd.DataFrame, title
 def _draw_arrivals(axes: Axes, counts: pd.DataFrame) -> None:
     for event, (label, colour, dashes, width) in _EVENTS.items():
         rows = counts[counts["event"] == event]
-        style = {"drawstyle": "steps-post", "color": colour, "ls": dashes, "lw": width, "label": label}
-        seaborn.lineplot(rows, x="time", y="people", estimator=None, ax=axes, **style)
+        axes.step(rows["time"], rows["people"], where="post", color=colour, ls=dashes, lw=width, label=label)
+    axes.legend()
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel=LABELS["time"], ylabel="people so far", xlim=(0, None))
     axes.set_ylim(np.array([-0.03, 1.05]) * max(counts["people"].max(), 1))
 
 
-def _maps(run: Trajectory, cells: pd.DataFrame) -> dict[str, Figure]:
-    drawn, floors = {}, floors_of(run)
+def _maps(run: Trajectory, cells: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
+    floors = floors_of(run)
     for place, floor in enumerate(floors):
         figure, panels = floor_panels([floor, floor], 7.5, 8)
         for axes, value in zip(panels, ("density", "speed"), strict=True):
             draw.draw_map(axes, cells[cells["floor"] == floor.name] if floor.name else cells, value)
             draw_layout(axes, floor, run.period, filled=False)
             axes.set_title(f"Mean {value}")
-        drawn[floor_label("maps", place, floor.name if len(floors) > 1 else "")] = figure
-    return drawn
+        yield floor_label("maps", place, floor.name if len(floors) > 1 else ""), figure

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import BoundaryNorm, ListedColormap, Normalize
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 
@@ -15,13 +13,10 @@ from sfm.analysis.crowding import Space, spaces_of
 from sfm.analysis.measures import Analysis
 from sfm.analysis.references import LEVELS
 from sfm.analysis.service import CROWDED
+from sfm.figures.cells import LEVEL_STYLE, name_levels, paint
 from sfm.figures.floors import draw_layout, floor_panels, path_of
-from sfm.figures.style import LEVEL_COLOURS, PALETTE
+from sfm.figures.style import PALETTE
 
-LEVEL_STYLE: dict[str, Any] = {
-    "cmap": ListedColormap(LEVEL_COLOURS),
-    "norm": BoundaryNorm(np.arange(len(LEVELS) + 1) - 0.5, len(LEVELS)),
-}
 _MARKS: dict[str, dict[str, Any]] = {
     "queue bands": {"fill": False, "ec": PALETTE[0], "ls": "--", "lw": 0.9},
     "stair bands": {"fill": False, "ec": PALETTE[2], "lw": 1.3},
@@ -47,29 +42,18 @@ def service_map(analysis: Analysis) -> Figure:
     for axes, (title, (values, style)) in zip(panels, layers.items(), strict=True):
         for space in spaces:
             if (own := cells["stair"] == space.name).any():
-                _paint(axes, space, cells[own].assign(value=values[own]), style)
+                image = paint(axes, cells[own], values[own], **style)
+                image.set_clip_path(path_of(space.shape), axes.transData)
             if mark := _mark(axes, space):
                 marks[str(mark.get_label())] = mark
         draw_layout(axes, floor, filled=False)
         axes.set_title(title, loc="left")
         bars.append(figure.colorbar(ScalarMappable(**style), ax=axes, fraction=0.03, pad=0.02))
-    bars[0].set_ticks(range(len(LEVELS)), labels=list(LEVELS))
-    bars[0].minorticks_off()
+    name_levels(bars[0])
     bars[1].set_label("Time (s)")
     others = f"{analysis.summary['bands'].title()} bands" + ", except:" * bool(marks)
     figure.legend(list(marks.values()), list(marks), loc="outside lower center", ncols=3, title=others)
     return figure
-
-
-def _paint(axes: Axes, space: Space, cells: pd.DataFrame, style: dict[str, Any]) -> None:
-    side, corner = cells["cell"].iloc[0], cells[["x", "y"]].min().to_numpy()
-    column, row = np.rint((cells[["x", "y"]].to_numpy() - corner) / side).astype(int).T
-    grid = np.full((row.max() + 1, column.max() + 1), np.nan)
-    grid[row, column] = cells["value"]
-    left, bottom = corner - side / 2
-    extent = (left, left + grid.shape[1] * side, bottom, bottom + grid.shape[0] * side)
-    image = axes.imshow(grid, origin="lower", extent=extent, interpolation="nearest", zorder=1, **style)
-    image.set_clip_path(path_of(space.shape), axes.transData)
 
 
 def _mark(axes: Axes, space: Space) -> PathPatch | None:

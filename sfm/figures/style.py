@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -18,9 +19,11 @@ SEQUENTIAL = "viridis"
 # Levels of service A to F grow darker, so they read in grey too; G is black.
 LEVEL_COLOURS = ("#FFF5B5", "#FED572", "#FD9A42", "#F8492A", "#C90823", "#800026", "#000000")
 
+_DPI = 150
 _THEME = {
     "axes.prop_cycle": cycler(color=list(PALETTE)),
     "axes.titlesize": 11,
+    "axes.titley": 1.0,  # or each drawing measures all ticks once more, to place the title above them
     "axes.labelsize": 10,
     "figure.titlesize": 12,
     "font.family": "DejaVu Sans",
@@ -29,7 +32,6 @@ _THEME = {
     "legend.fontsize": 9,
     "legend.title_fontsize": 9,
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
     # Users' names stay text: no string is read as mathtext. Write m², ρ and µs in Unicode.
     "text.parse_math": False,
 }
@@ -58,6 +60,12 @@ def log_scale(axes: Axes, which: str = "xy") -> None:
 def save(figure: Figure, path: Path) -> None:
     """Write `path` and its twin, one PNG and one PDF. `path` may end in either suffix, or in none."""
     name = path.stem if path.suffix in (".png", ".pdf") else path.name
+    # Laid out once. Left to itself, each format does that again and draws everything twice.
+    FigureCanvasAgg(figure)
+    figure.set_dpi(_DPI)
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     for kind, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
         with replacing(path.with_name(f"{name}.{kind}")) as partial:
-            figure.savefig(partial, format=kind, metadata=metadata)
+            figure.savefig(partial, format=kind, dpi=_DPI, metadata=metadata)

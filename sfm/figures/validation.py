@@ -5,14 +5,13 @@ import textwrap
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
-import seaborn
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from sfm.analysis.scorecard import in_short, side_by_side
-from sfm.figures.curves import LABELS
+from sfm.figures.curves import LABELS, draw_means
 from sfm.figures.style import PALETTE, REFERENCE, new_figure
 from sfm.spec.cases import Case
 
@@ -104,8 +103,7 @@ def _panel(
 
 def _means(axes: Axes, rows: pd.DataFrame, **style: str) -> None:
     if rows["ours"].notna().any():
-        seaborn.lineplot(rows, x="at", y="ours", errorbar=None, ms=5, ax=axes, **style)
-        axes.vlines(rows["at"], rows["ours_low"], rows["ours_high"], color=style["color"], lw=1)
+        draw_means(axes, rows, "at", "ours", ms=5, **style)
 
 
 def _legend(figure: Figure, readings: pd.DataFrame, styles: Styles) -> None:

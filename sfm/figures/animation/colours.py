@@ -7,7 +7,6 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from sfm.analysis.references import CONTACT_DENSITY
-from sfm.figures.style import PALETTE
 
 STEPS = 41
 CHOICES = ("speed", "crowd", "density")
@@ -31,7 +30,3 @@ SCALES = {
     "speed": Scale("Speed (m/s)", 2.0, _ramp("viridis", 0, 0.95)),
     "density": Scale("Density (people/m²)", CONTACT_DENSITY, _ramp("inferno_r", 0.12, 1)),
 }
-
-
-def crowd_colours(count: int) -> list[str]:
-    return [PALETTE[index % len(PALETTE)] for index in range(count)]

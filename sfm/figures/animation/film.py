@@ -16,8 +16,8 @@ from PIL import Image
 
 from sfm.analysis.reel import Reel
 from sfm.errors import InputError
-from sfm.figures.animation.colours import SCALES, crowd_colours
-from sfm.figures.curves import legend
+from sfm.figures.animation.colours import SCALES
+from sfm.figures.curves import legend, named_colours
 from sfm.figures.floors import draw_layout, floor_panels
 from sfm.figures.style import REFERENCE
 
@@ -70,8 +70,9 @@ def _pictures(reel: Reel, title: str, colour: str, speed: float, dpi: int) -> It
         draw_layout(axes, floor, reel.period, reel.walled)
     rows = reel.rows
     if colour == "crowd":
-        colours, steps = crowd_colours(len(reel.crowds)), reel.crowd[rows["person"]]
-        legend(figure, dict(zip(reel.crowds, colours, strict=True)))
+        named = named_colours(reel.crowds)
+        colours, steps = list(named.values()), reel.crowd[rows["person"]]
+        legend(figure, named)
     else:
         scale = SCALES[colour]
         colours, steps = scale.colours, scale.steps(rows[colour])

@@ -11,7 +11,8 @@ import shapely
 
 from sfm.analysis.layout import Floor
 from sfm.analysis.reel import Reel
-from sfm.figures.animation.colours import SCALES, crowd_colours
+from sfm.figures.animation.colours import SCALES
+from sfm.figures.curves import named_colours
 from sfm.figures.floors import FEATURE_COLOURS
 
 _STEP = 0.01  # m, to which positions are rounded
@@ -21,7 +22,6 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).pa
 def page(reel: Reel, title: str, colour: str, speed: float) -> str:
     # Map coordinates would not fit the page's 32 bits, so all is measured from the plan's corner.
     origin = np.floor(shapely.total_bounds([floor.walkable for floor in reel.floors])[:2])
-    crowds = zip(reel.crowds, crowd_colours(len(reel.crowds)), strict=True)
     data = {
         "frames": reel.frames,
         "start": reel.start,
@@ -33,7 +33,7 @@ def page(reel: Reel, title: str, colour: str, speed: float) -> str:
         "colour": colour,
         "speed": speed,
         "scales": {name: scale._asdict() for name, scale in SCALES.items()},
-        "crowds": [{"name": name, "colour": tint} for name, tint in crowds],
+        "crowds": [{"name": name, "colour": tint} for name, tint in named_colours(reel.crowds).items()],
         "floors": [_floor(floor, origin) for floor in reel.floors],
         "columns": {name: _packed(column) for name, column in _columns(reel, origin).items()},
     }
