@@ -13,7 +13,7 @@ from sfm.scene.draws import Floats, in_disc, stream
 from sfm.scene.facilities import NONE
 from sfm.scene.footprints import without_far_halves, without_flights
 from sfm.scene.lookups import route_of, start_area, start_storey, train_of
-from sfm.scene.packing import DENSEST, Pen, new_bodies, settle
+from sfm.scene.packing import DENSEST, Pen, settle
 from sfm.scene.plan import Plan
 from sfm.scene.roster import blank_roster, body_radius, crowd_roster, largest_radius
 from sfm.scene.scene import CrowdPlan, Scene
@@ -35,10 +35,14 @@ def empty_floor(plan: Plan, scenario: Scenario) -> Scene:
 
 def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     scene = empty_floor(plan, scenario)
-    crowds, rosters, journeys, pens = [], [], [], {}
+    ends = np.cumsum([0, *map(scenario.size_of, scenario.crowds)])
+    roster, crowds, journeys, pens = np.zeros(ends[-1], scene.roster.dtype), [], [], {}
     for index, crowd in enumerate(scenario.crowds):
         route, storey, train = route_of(crowd, plan), start_storey(crowd, plan), train_of(crowd, plan)
-        people = crowd_roster(crowd, scenario, seed)
+        people = roster[ends[index] : ends[index + 1]]
+        people.view(np.uint64)[:] = crowd_roster(crowd, scenario, seed).view(
+            np.uint64
+        )  # quicker than by field
         people["crowd"] = index
         if train != NONE:
             doors = plan.facilities.doors[slice(*plan.facilities.venues["doors"][train])]
@@ -59,7 +63,6 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
         spots = points if crowd.trickles else np.zeros((0, 2))
         crowds.append(CrowdPlan(crowd.name, route, crowd.choose == "quickest", spots, train))
         journeys.append(Journey(crowds[-1], start, largest_radius(crowd, scenario)))
-        rosters.append(people)
 
     sealed = {
         name: floor_key(floor, f"gates.{name}")
@@ -70,7 +73,6 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     radii = (crowd.radius.bounds[0] if crowd.radius else body_radius(scenario) for crowd in scenario.crowds)
     check_gates(plan, sealed, min(radii, default=body_radius(scenario)))
     check_access(plan, journeys, every_place=True)
-    roster = np.concatenate([scene.roster, *rosters])
     placed = ~np.isnan(roster["x"]) & (roster["radius"] > 0)
     for due in np.unique(roster["due"][placed]):
         # Of those who came earlier, only the ones who stand still are sure to be in the way.
@@ -80,9 +82,9 @@ def peopled_floor(plan: Plan, scenario: Scenario, seed: int) -> Scene:
     # With no route, a person's goal is where they stand.
     for index, crowd_plan in enumerate(crowds):
         if not crowd_plan.route:
-            rows = roster["crowd"] == index
-            spot = crowd_plan.spots[0] if len(crowd_plan.spots) else (roster["x"][rows], roster["y"][rows])
-            roster["goal_x"][rows], roster["goal_y"][rows] = spot
+            people = roster[ends[index] : ends[index + 1]]
+            spot = crowd_plan.spots[0] if len(crowd_plan.spots) else (people["x"], people["y"])
+            people["goal_x"], people["goal_y"] = spot
     return replace(scene, crowds=tuple(crowds), roster=roster)
 
 
@@ -142,9 +144,9 @@ def _separate(
 ) -> None:
     """Take the overlap out of people who appear at the same time."""
     crowd_of = roster["crowd"][rows]
-    bodies = new_bodies(np.column_stack([roster["x"][rows], roster["y"][rows]]), roster["radius"][rows])
-    present = [index for index in pens if index in crowd_of]
-    pen_numbers = np.full(len(crowds), -1)
+    sizes = np.bincount(crowd_of, minlength=len(crowds))
+    present = [index for index in pens if sizes[index]]
+    pen_numbers = np.full(len(crowds), -1, np.int32)
     pen_numbers[present] = np.arange(len(present))
     pen_of = pen_numbers[crowd_of]
 
@@ -153,7 +155,8 @@ def _separate(
         return f"crowds.{crowds[crowd_of[body]].name}.positions.{rows[body] - first}"
 
     given = np.flatnonzero(pen_of < 0)
-    points, radii = shapely.points(bodies["x"][given], bodies["y"][given]), bodies["radius"][given]
+    x, y, radii = (roster[key][rows[given]] for key in ("x", "y", "radius"))
+    points = shapely.points(x, y)
     later, earlier = shapely.STRtree(points).query(points, "dwithin", 2 * radii.max(initial=0))
     overlap = (radii[later] + radii[earlier] - shapely.distance(points[later], points[earlier])) * (
         later > earlier
@@ -164,9 +167,8 @@ def _separate(
             name(given[later[pair]]), f"{problem}; move it, or lower radius", points[later[pair]]
         )
 
-    if present and (stuck := settle(bodies, pen_of, [pens[index] for index in present])).any():
-        index = np.bincount(crowd_of[stuck]).argmax()
-        others = [crowds[other].name for other in np.unique(crowd_of[stuck]) if other != index]
+    if present and len(stuck := roster["crowd"][settle(roster, rows, pen_of, [pens[k] for k in present])]):
+        index = np.bincount(stuck).argmax()
+        others = [crowds[other].name for other in np.unique(stuck) if other != index]
         detail = f"crowd {others[0]} stands there too" if others else "they overlap however they are packed"
         raise _no_room(crowds[index], plan, pens[int(index)].area, detail)
-    roster["x"][rows], roster["y"][rows] = bodies["x"], bodies["y"]

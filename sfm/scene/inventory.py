@@ -73,7 +73,10 @@ class Inventory:
         return NONE if spread is None else self.extend("quantiles", [quantiles(spread, QUANTILES)])[0]
 
     def table(self, table: str) -> NDArray:
-        return np.concatenate([getattr(self._empty, table), *self._rows[table]])
+        empty = getattr(self._empty, table)
+        return np.concatenate(
+            [empty, *self._rows[table]], dtype=empty.dtype
+        )  # or each row's type is compared
 
     def facilities(self, pitch: float, storeys: Sequence[Storey]) -> Facilities:
         heights = np.array([storey.z for storey in storeys], np.float64)

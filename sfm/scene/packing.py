@@ -1,13 +1,13 @@
 """Bodies placed at random in an area, then pushed apart until none overlaps another or a wall."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from sfm.compiler.jit import kernel
+from sfm.compiler.jit import inlined, kernel
 from sfm.scene.corners import nearest_on_edge
 from sfm.scene.draws import Floats
 from sfm.scene.outlines import mitred, parts, polygons
@@ -17,12 +17,13 @@ DENSEST = 0.85  # of the floor that discs in no order can cover
 
 BODY = np.dtype(
     [(name, "f8") for name in ("x", "y", "radius", "push_x", "push_y", "vx", "vy")]
-    + [("next", "i4"), ("restless", "?"), ("touching", "?"), ("fixed", "?")],
+    + [("next", "i4"), ("slot", "i4"), ("restless", "?"), ("touching", "?"), ("fixed", "?")],
     align=True,
 )
 
 _SPARE = 1e-4  # m that is left between bodies, and between a body and a wall
 _EXTRA = 3e-3  # m by which a push exceeds the overlap, so that pushing comes to an end
+_BATCH = 65_536  # points
 _PATIENCE = (300, 20_000)  # sweeps that may pass without progress, for a large crowd and a small one
 
 
@@ -51,44 +52,65 @@ class Pen:
         while missing > 0:
             if thrown > 1_000_000 and missing == count:
                 return None
-            batch = min(2 * missing + thrown + 64, 1_000_000)
+            batch = min(2 * missing + thrown + 64, _BATCH)
             points = origin + _turned(low + size * random.random((batch, 2)), axis)
             points = points[
                 shapely.contains_xy(self.floor, *points.T) & shapely.contains_xy(self.area, *points.T)
             ]
-            bodies = new_bodies(points, np.full(len(points), self.radius))
+            bodies = _new_bodies(*points.T, self.radius)
             _push_inside(self.walls, bodies, np.arange(len(bodies)))
             kept.append(points[~bodies["touching"]])
             missing, thrown = missing - len(kept[-1]), thrown + batch
         return np.concatenate(kept)[:count]
 
 
-def new_bodies(points: Floats, radii: Floats) -> NDArray[np.void]:
-    bodies = np.zeros(len(points), BODY)
-    bodies["x"], bodies["y"] = points.T
-    bodies["radius"], bodies["restless"] = radii, True
+def _new_bodies(x: Floats, y: Floats, radii: Floats | float) -> NDArray[np.void]:
+    bodies = np.zeros(len(x), BODY)
+    bodies["x"], bodies["y"], bodies["radius"], bodies["slot"], bodies["restless"] = x, y, radii, -1, True
     return bodies
 
 
-def settle(bodies: NDArray[np.void], pen_of: NDArray[np.int64], pens: Sequence[Pen]) -> NDArray[np.bool_]:
-    """Move bodies apart within their pens (-1 for one that stays put). Returns those left overlapping."""
-    cell = 2 * bodies["radius"].max() + _SPARE
+def settle(
+    people: NDArray[np.void], rows: NDArray[np.int64], pen_of: NDArray[np.int32], pens: Sequence[Pen]
+) -> NDArray[np.int64]:
+    """Move people apart within their pens (-1 for one who stays put). Returns the rows left overlapping."""
+    cell = 2 * people["radius"][rows].max() + _SPARE
     # Neighbours lie close in memory this way.
-    order = np.lexsort((bodies["x"], np.floor(bodies["y"] / cell)))
-    packed, pen_of = bodies[order], pen_of[order]
-    packed["fixed"] = pen_of < 0
-    members = [np.flatnonzero(pen_of == index) for index in range(len(pens))]
-    heads = np.zeros(2 << len(bodies).bit_length(), np.int32)
+    order = _by_band(np.floor(people["y"][rows] / cell).astype(np.int32), people["x"][rows])
+    rows, pen_of = rows[order], pen_of[order]
+    del order
+    bodies = _new_bodies(*(people[name][rows] for name in ("x", "y", "radius")))
+    bodies["fixed"] = pen_of < 0
+    heads = np.full(2 << len(bodies).bit_length(), -1, np.int32)
+    # Most come to rest within a few sweeps, and cost nothing afterwards.
+    restless, count = np.arange(len(bodies)), len(bodies)
     least, waited = math.inf, 0
-    while waited < min(max(2e6 / len(bodies), _PATIENCE[0]), _PATIENCE[1]):
-        for pen, rows in zip(pens, members, strict=True):
-            _push_inside(pen.walls, packed, rows)
-        overlap = _push_apart(packed, heads, cell)
-        if not packed["restless"].any():
-            break
+    while count and waited < min(max(2e6 / len(bodies), _PATIENCE[0]), _PATIENCE[1]):
+        for pen, members in _by_pen(restless[:count], pen_of):
+            _push_inside(pens[pen].walls, bodies, members)
+        _file_by_cell(bodies, restless[:count], heads, cell)
+        overlap, count = _push_apart(bodies, restless, count, heads, cell)
+        restless[:count].sort()
         least, waited = (overlap, 0) if overlap < 0.8 * least else (least, waited + 1)
-    bodies[order] = packed
-    return bodies["restless"]
+    people["x"][rows], people["y"][rows] = bodies["x"], bodies["y"]
+    return rows[restless[:count]]
+
+
+def _by_band(band: NDArray[np.int32], x: Floats) -> NDArray[np.int64]:
+    """The order of np.lexsort((x, band)), from many small sorts that each fit the cache."""
+    band -= band.min()
+    order = band.astype(np.min_scalar_type(band.max())).argsort(kind="stable")  # by radix, up to 16 bits
+    sizes = np.bincount(band)
+    for rows in np.split(order, np.cumsum(sizes[sizes > 0])):
+        rows[:] = rows[x[rows].argsort(kind="stable")]
+    return order
+
+
+def _by_pen(rows: NDArray[np.int64], pen_of: NDArray[np.int32]) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    pens = pen_of[rows]
+    rows, ends = rows[pens.argsort(kind="stable")], np.cumsum(np.bincount(pens + 1))
+    for pen in np.flatnonzero(np.diff(ends)).tolist():
+        yield pen, rows[ends[pen] : ends[pen + 1]]
 
 
 def _frame(edges: NDArray[np.void], floor: shapely.Geometry, toward: shapely.Point) -> tuple[Floats, Floats]:
@@ -133,25 +155,52 @@ def _push_inside(walls: Walls, bodies: NDArray, rows: NDArray) -> None:
             body.vx, body.vy = 0.0, 0.0
 
 
-@kernel
-def _push_apart(bodies: NDArray, heads: NDArray, cell: float) -> float:
-    """One sweep. All move at once, so that their order does not matter. Returns the summed overlap."""
+@inlined
+def _slot(body: np.record, right: int, up: int, heads: NDArray, cell: float) -> int:
+    """Where the list begins of a cell beside the body's own. Far cells share lists."""
     mask = len(heads) - 1
     stride = int(math.sqrt(mask)) | 3
-    for slot in range(len(heads)):
-        heads[slot] = -1
-    for row in range(len(bodies)):
-        slot = (int(bodies[row].x / cell + 2) + int(bodies[row].y / cell + 2) * stride) & mask
-        bodies[row].next, heads[slot] = heads[slot], row
+    return (int(body.x / cell + 2) + right + (int(body.y / cell + 2) + up) * stride) & mask
 
-    total = 0.0
-    for row in range(len(bodies)):
+
+@kernel
+def _file_by_cell(bodies: NDArray, rows: NDArray, heads: NDArray, cell: float) -> None:
+    """Each list stays in descending order, which is the order in which pushes are summed."""
+    for row in rows:
         body = bodies[row]
-        if not body.restless:
-            continue
-        home = int(body.x / cell + 2) + int(body.y / cell + 2) * stride
+        slot = _slot(body, 0, 0, heads, cell)
+        if slot != body.slot:
+            if body.slot >= 0:
+                _relink(bodies, heads, body.slot, row, body.next)
+            body.slot, body.next = slot, _relink(bodies, heads, slot, row, row)
+
+
+@inlined
+def _relink(bodies: NDArray, heads: NDArray, slot: int, row: int, target: int) -> int:
+    """Point a list's first link to `row` or less at `target`, and return where it led."""
+    before, at = -1, heads[slot]
+    while at > row:
+        before, at = at, bodies[at].next
+    if before < 0:
+        heads[slot] = target
+    else:
+        bodies[before].next = target
+    return at
+
+
+@kernel
+def _push_apart(
+    bodies: NDArray, restless: NDArray, count: int, heads: NDArray, cell: float
+) -> tuple[float, int]:
+    """One sweep of the first `count` in `restless`. All move at once, so that their order does not matter.
+
+    Returns the summed overlap, and how many are restless now.
+    """
+    total, stirred = 0.0, count
+    for row in restless[:count]:
+        body = bodies[row]
         for near in range(9):
-            at = heads[(home + near % 3 - 1 + (near // 3 - 1) * stride) & mask]
+            at = heads[_slot(body, near % 3 - 1, near // 3 - 1, heads, cell)]
             while at >= 0:
                 other = bodies[at]
                 dx, dy = body.x - other.x, body.y - other.y
@@ -162,13 +211,19 @@ def _push_apart(bodies: NDArray, heads: NDArray, cell: float) -> float:
                     push = (apart - distance + _EXTRA) / distance
                     body.push_x, body.push_y = body.push_x + push * dx, body.push_y + push * dy
                     other.push_x, other.push_y = other.push_x - push * dx, other.push_y - push * dy
+                    if not (other.restless or other.touching):
+                        restless[stirred] = at
+                        stirred += 1
                     body.touching = other.touching = True
                     total += apart - distance
                 at = other.next
 
-    for row in range(len(bodies)):
+    count = 0
+    for row in restless[:stirred]:
         body = bodies[row]
         body.restless = body.touching and not body.fixed
+        restless[count] = row
+        count += body.restless
         # Momentum carries room across a packed crowd much sooner than pushes alone would.
         keep = 0.9 if body.restless else 0.0
         body.vx, body.vy = keep * (body.vx + 0.3 * body.push_x), keep * (body.vy + 0.3 * body.push_y)
@@ -177,4 +232,4 @@ def _push_apart(bodies: NDArray, heads: NDArray, cell: float) -> float:
         body.vx, body.vy = body.vx * cut, body.vy * cut
         body.x, body.y = body.x + body.vx, body.y + body.vy
         body.push_x, body.push_y, body.touching = 0.0, 0.0, False
-    return total
+    return total, count
