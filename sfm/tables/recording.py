@@ -36,6 +36,7 @@ def trajectory_writer(
         use_dictionary=["floor"],
         column_encoding=encodings,
         write_statistics=["frame"],
+        write_batch_size=1 << 15,
     )
 
 
