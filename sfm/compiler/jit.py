@@ -4,6 +4,7 @@ There is no fastmath: results must not depend on the CPU. There is no reference 
 code cannot allocate; its caller owns every array.
 """
 
+import gc
 import hashlib
 import os
 import pickle
@@ -44,17 +45,22 @@ def outlined(function: F) -> F:
 
 def kernel(function: F) -> F:
     """A top-level function that Python calls: compiled on first use, cached on disk, free of the GIL."""
-    return cast(F, _dispatcher(function, ""))
+    with _caching_in(_folder(function, __name__, "")):
+        return cast(F, _dispatcher(function))
 
 
 @cache
 def compiled_for(function: Callable[..., Any], argument_types: tuple[Any, ...], **flags: bool) -> Any:
     """numba's compile result for these types, each set of which is cached in a folder of its own."""
-    dispatcher = _dispatcher(function, _fingerprint(argument_types), **flags)
-    if not any(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}-*.nbi")):
-        _announce_compiling()
-    dispatcher.compile(argument_types)
+    with caching_for(function, __name__, argument_types), _collecting_rarely():
+        dispatcher = _dispatcher(function, **flags)
+        dispatcher.compile(argument_types)
     return dispatcher.overloads[argument_types]
+
+
+def is_cached(function: Callable[..., Any], facts: object, compiler: str = __name__) -> bool:
+    folder = _folder(function, compiler, _fingerprint(facts))
+    return any(folder.glob(f"*/*.{function.__name__}-*.nbi"))
 
 
 class _CheckedCache(FunctionCache):
@@ -70,31 +76,44 @@ class _CheckedCache(FunctionCache):
         return loaded if loaded is not None and loaded.signature.args == tuple(sig) else None
 
 
-def _dispatcher(function: Callable[..., Any], subfolder: str, **flags: bool) -> Any:
-    with _caching(function, __name__, subfolder):
-        dispatcher = numba.njit(nogil=True, **_FLAGS, **flags)(function)
-        dispatcher._cache = _CheckedCache(function)
-        return dispatcher
+def _dispatcher(function: Callable[..., Any], **flags: bool) -> Any:
+    dispatcher = numba.njit(nogil=True, **_FLAGS, **flags)(function)
+    dispatcher._cache = _CheckedCache(function)
+    return dispatcher
 
 
 @contextmanager
 def caching_for(function: Callable[..., Any], compiler: str, facts: object) -> Iterator[None]:
-    """For another module's compiler: what it caches meanwhile goes to a folder named after these facts."""
-    with _caching(function, compiler, _fingerprint(facts)) as folder:
-        if not any(folder.glob(f"*/*.{function.__name__}-*.nbi")):
-            _announce_compiling()
+    """What the module `compiler` caches meanwhile goes to a folder named after these facts."""
+    if not is_cached(function, facts, compiler):
+        _announce_compiling()
+    with _caching_in(_folder(function, compiler, _fingerprint(facts))):
         yield
 
 
-@contextmanager
-def _caching(function: Callable[..., Any], compiler: str, subfolder: str) -> Iterator[Path]:
+def _folder(function: Callable[..., Any], compiler: str, subfolder: str) -> Path:
     # numba notices edits to a kernel's own file only, so the folder is named after all that it imports.
-    folder = _cache_root() / source_digest(function.__module__, compiler) / subfolder
+    return _cache_root() / source_digest(function.__module__, compiler) / subfolder
+
+
+@contextmanager
+def _caching_in(folder: Path) -> Iterator[None]:
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        yield folder
+        yield
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """The compiler makes millions of objects; searching them for cycles would take a tenth of its time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(thresholds[0] and 100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @cache

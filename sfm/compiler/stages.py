@@ -4,7 +4,12 @@ The step loop takes a list of addresses, so that variants and models share the c
 that they have in common, and a run compiles only those that it uses.
 """
 
-from collections.abc import Callable
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -12,7 +17,7 @@ import numba
 from numba import types
 from numba.extending import intrinsic
 
-from sfm.compiler.jit import compiled_for
+from sfm.compiler.jit import compiled_for, is_cached
 from sfm.compiler.references import Reference
 from sfm.compiler.team import Team, new_team
 
@@ -26,8 +31,28 @@ def types_of(world: Any, *more: Any) -> tuple[Any, ...]:
 
 @cache
 def stage_address(stage: Stage, argument_types: tuple[Any, ...]) -> int:
-    result = compiled_for(stage, (Reference(argument_types[0]), argument_types[1]), no_cpython_wrapper=True)
+    result = compiled_for(stage, _signature(argument_types), no_cpython_wrapper=True)
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def _signature(argument_types: tuple[Any, ...]) -> tuple[Any, ...]:
+    return Reference(argument_types[0]), argument_types[1]
+
+
+@contextmanager
+def compiling_aside(stages: Sequence[Stage], argument_types: tuple[Any, ...]) -> Iterator[None]:
+    """While the block runs, another process puts these stages in the cache; numba uses one core in each."""
+    missing = [stage for stage in stages if not is_cached(stage, _signature(argument_types))]
+    if not missing or len(os.sched_getaffinity(0)) == 1:
+        yield
+        return
+    # Should it fail, the stages are compiled here when they are asked for, and the fault shows then.
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as other:
+        assert other.stdin
+        with suppress(BrokenPipeError), other.stdin:
+            pickle.dump((missing, argument_types), other.stdin)
+        yield
 
 
 @intrinsic
@@ -39,3 +64,9 @@ def call_stage(typing: Any, address: Any, world: Any, team: Any) -> Any:
         convention.call_function(builder, stage, types.none, (world, team), values[1:])
 
     return types.none(address, world, team), emit
+
+
+if __name__ == "__main__":
+    wanted, kinds = pickle.load(sys.stdin.buffer)
+    for each in wanted:
+        stage_address(each, kinds)

@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from sfm.compiler.jit import compiled_for
-from sfm.compiler.stages import Stage, stage_address, types_of
+from sfm.compiler.stages import Stage, compiling_aside, stage_address, types_of
 from sfm.compiler.team import run_together
 from sfm.engine.cells import new_cells, period_of
 from sfm.engine.choice import think_again
@@ -214,9 +214,11 @@ class Engine:
             *steering,
             *([record] if self.clock["record_every"] else []),
         ]
-        self._steering_addresses, self._arrival_addresses = addresses(*steering), addresses(*arrival)
+        # Without routes the rest is too little to keep this process busy.
+        with compiling_aside(self.machinery.stages if has_routes else [], kinds[:2]):
+            self._steering_addresses, self._arrival_addresses = addresses(*steering), addresses(*arrival)
+            self._run_stages = compiled_for(run_stages, kinds).entry_point
         self._step_addresses = addresses(*self.machinery.stages, tick, *arrival)
-        self._run_stages = compiled_for(run_stages, kinds).entry_point
 
     def _call(self, addresses: NDArray[np.int64], steps: int) -> None:
         people = int(self.clock["inside"])

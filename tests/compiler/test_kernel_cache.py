@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import sfm
-from sfm.compiler import jit
+from sfm.compiler import jit, stages
+from sfm.engine.loop import record, tick
 
 FORMULA = "from sfm.compiler.jit import inlined\n\n@inlined\ndef scaled(x):\n    return {} * x\n"
 KERNEL = "from sfm.formula import scaled\n\ndef apply(x):\n    return scaled(x)\n"
@@ -59,3 +60,15 @@ def test_entries_that_are_mixed_up_or_cut_short_are_compiled_again(tmp_path, mon
         os.truncate(entry, entry.stat().st_size // 2)
         assert results_and_loads() == ("7", "2.5", 0)
         assert results_and_loads() == ("7", "2.5", 2)
+
+
+def test_another_process_compiles_stages_into_this_cache(tmp_path, monkeypatch):
+    kinds = stages.types_of(sfm.Simulation().engine.world)
+    signature = stages._signature(kinds)
+    monkeypatch.setenv("SFM_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(jit, "_cache_root", jit._cache_root.__wrapped__)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 1})
+    with stages.compiling_aside([tick], kinds):
+        pass
+    assert jit.is_cached(tick, signature)
+    assert not jit.is_cached(record, signature)
