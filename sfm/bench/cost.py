@@ -36,12 +36,12 @@ def cost_of_call(call: Callable[[], object]) -> Cost:
     return Cost(time.perf_counter() - wall, time.process_time() - cpu, _peak_bytes() - held)
 
 
-def cost_of_command(words: Sequence[str]) -> Cost:
+def cost_of_command(words: Sequence[str], **environment: str) -> Cost:
     """Of `sfm` or `snakemake`, from start to exit. The peak is that of its largest process."""
     python = [sys.executable, "-P", "-m"]
     done = subprocess.run(
         [*python, "sfm.bench.stopwatch", *python, *words],
-        env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
+        env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)} | environment,
         capture_output=True,
         text=True,
     )
