@@ -18,7 +18,6 @@ from sfm.scene.build import build_scene, with_obstacles
 from sfm.scene.roster import body_radius
 from sfm.scene.scene import Scene
 from sfm.spec.base import suggestion, validate
-from sfm.spec.gpu import require_gpu
 from sfm.spec.job import Job, checked_job
 from sfm.spec.scenario import Parameters, Scenario, ScenarioSource
 
@@ -33,6 +32,8 @@ INITIAL_COLUMNS = ("x", "y", "vx", "vy", "desired_speed", "goal_x", "goal_y")
 def _engine_class(job: Job) -> type[Engine]:
     if not job.implementation.on_gpu:
         return Engine
+    from sfm.compiler.cuda.presence import require_gpu
+
     require_gpu(job.variant)
     # By name, as every driver is, to keep it out of the other variants' digests.
     return importlib.import_module(job.implementation.driver).DeviceEngine

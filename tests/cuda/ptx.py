@@ -9,11 +9,13 @@ import json
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import sfm.compiler.cuda  # before numba-cuda, which it mends
+
+# isort: split
 from cuda.core import Linker, LinkerOptions, ObjectCode
 from numba.cuda import codegen, dispatcher
 from numba.cuda.cudadrv import devicearray, driver
 
-import sfm
 from tests.cuda.scenes import ROOM
 
 H100 = SimpleNamespace(name="H100", compute_capability=(9, 0))
@@ -45,7 +47,7 @@ def launched_kernels():
         kernels[library.get_asm_str(), tuple(map(size_of, words))] = library.name
 
     with (
-        patch("sfm.api.simulation.require_gpu"),
+        patch("sfm.compiler.cuda.presence.require_gpu"),
         patch("sfm.compiler.cuda.gpu.launch", launch),
         patch("numba.cuda.to_device", to_device),
         patch("numba.cuda.get_current_device", lambda: H100),
