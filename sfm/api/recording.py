@@ -3,17 +3,19 @@
 import hashlib
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import shapely
+from numpy.lib.recfunctions import repack_fields
 
 from sfm.api.simulation import Simulation
 from sfm.engine.facilities.state import EVENTS
 from sfm.scene.footprints import floor_outlines
 from sfm.tables.provenance import versions
-from sfm.tables.recording import events_table, people_table, rows_table, trajectory_schema
+from sfm.tables.recording import ROSTER_COLUMNS, events_table, people_table, rows_table, trajectory_schema
 
 Progress = Callable[[int, int], None]  # steps taken, and the most that the run takes
 
@@ -57,6 +59,12 @@ class Recording(Simulation):
         scene = self.engine.scene
         routeless = [index for index, crowd in enumerate(scene.crowds) if not crowd.route]
         return int((np.isin(scene.roster["crowd"], routeless) & (scene.roster["due"] <= 0)).sum())
+
+    def forget_start(self) -> None:
+        """Keep of the roster only what the results need, which is a third."""
+        scene = self.engine.scene
+        roster = repack_fields(scene.roster[ROSTER_COLUMNS], align=True)
+        self.engine.scene = self._bare_scene = replace(scene, roster=roster)
 
     def finish(self) -> Outcome:
         """The results besides the trajectory. The engine is given up first, to make room for them."""

@@ -20,7 +20,7 @@ from sfm.spec.job import checked_job
 from sfm.spec.scenario import Scenario, ScenarioSource
 from sfm.tables.appending import appending
 from sfm.tables.atomic import replacing
-from sfm.tables.recording import trajectory_writer
+from sfm.tables.recording import copied, trajectory_writer, writing_aside
 from sfm.tables.store import read_footer, read_json, read_table, write_json, write_table
 
 if TYPE_CHECKING:
@@ -102,11 +102,7 @@ def run(
 def _run_in_memory(recording: Recording, facts: dict[str, Any], progress: Progress | None) -> Run:
     result = Run(None)
     parts: list[pa.RecordBatch] = []  # copies, since the engine reuses its buffers
-    recording.play(
-        lambda rows: parts.extend(pa.concat_batches([part]) for part in rows.to_batches()),
-        progress,
-        lambda: False,
-    )
+    recording.play(lambda rows: parts.append(copied(rows)), progress, lambda: False)
     rows = pa.Table.from_batches(parts, recording.schema)
     outcome = recording.finish()
     result.trajectory = rows.to_pandas()
@@ -120,6 +116,7 @@ def _run_to_folder(
 ) -> None:
     checkpoints = Checkpoints(folder, recording.fingerprint(), seconds)
     checkpoints.resume(recording.engine)
+    recording.forget_start()
     # All files are complete before the first takes its name; the summary is the last to.
     with ExitStack() as files:
         summary, people = (
@@ -151,10 +148,14 @@ def _record(
 ) -> None:
     """Write the rows to `path` or, from the first checkpoint on, to the checkpoints' trajectory."""
     new_writer = partial(trajectory_writer, schema=recording.schema, facts=facts)
+    has_spare_core = recording.job.threads < len(os.sched_getaffinity(0))
     while True:
         earlier = checkpoints.trajectory
-        with appending(earlier, new_writer) if earlier else new_writer(path) as writer:
-            if recording.play(writer.write_table, progress, lambda: checkpoints.due):
+        opened = appending(earlier, new_writer) if earlier else new_writer(path)
+        with opened as writer, writing_aside(writer) as write:
+            if recording.play(
+                write if has_spare_core else writer.write_table, progress, lambda: checkpoints.due
+            ):
                 return
         checkpoints.save(recording.engine, path)
 

@@ -64,6 +64,7 @@ class Engine:
 
     def advance(self, steps: int) -> int:
         """Take up to `steps` steps, fewer if that would take long or fill the frames; return how many."""
+        assert not self.clock["paused"], "the frames are full"
         before, started = int(self.clock["step"]), time.perf_counter()
         self._step(min(steps, self._steps_per_call))
         seconds, taken = time.perf_counter() - started, int(self.clock["step"]) - before

@@ -1,6 +1,8 @@
 """Trajectories streamed to Parquet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,10 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from sfm.tables.store import footer
+
+ROSTER_COLUMNS = ["crowd", "mates_before", "desired_speed", "radius", "due"]  # that `people_table` reads
+
+_MOST_COPIED_ROWS = 600_000  # a larger crowd needs the memory itself
 
 
 def trajectory_schema(has_floors: bool) -> pa.Schema:
@@ -38,6 +44,31 @@ def trajectory_writer(
         write_statistics=["frame"],
         write_batch_size=1 << 15,
     )
+
+
+@contextmanager
+def writing_aside(writer: pq.ParquetWriter) -> Iterator[Callable[[pa.Table], None]]:
+    """A function that copies a table and returns, while another thread encodes and writes the copy."""
+    pending: list[Future[None]] = []
+
+    def wait() -> None:
+        while pending:
+            pending.pop().result()
+
+    def write(rows: pa.Table) -> None:
+        wait()
+        if len(rows) > _MOST_COPIED_ROWS:
+            writer.write_table(rows)
+        else:
+            pending.append(thread.submit(writer.write_batch, copied(rows)))
+
+    with ThreadPoolExecutor(1) as thread:
+        yield write
+        wait()
+
+
+def copied(rows: pa.Table) -> pa.RecordBatch:
+    return pa.concat_batches(rows.to_batches())
 
 
 def rows_table(columns: Mapping[str, NDArray[Any]], floors: Sequence[str]) -> pa.Table:
