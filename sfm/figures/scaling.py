@@ -97,7 +97,7 @@ def throughput(speeds: pd.DataFrame) -> Figure:
     peaks = rates[["precision", "peak_flops"]].dropna().drop_duplicates()
     for precision, peak in peaks.itertuples(index=False):
         right.axhline(peak / 1e9, color=REFERENCE, ls="--", lw=1)
-        label = f"measured peak, {precision}: {peak / 1e9:.3g}"
+        label = f"measured peak of one core, {precision}: {peak / 1e9:.3g}"
         right.annotate(label, (0.02, peak / 1e9), (0, 3), ("axes fraction", "data"), "offset points", size=8)
     right.margins(y=0.1)
     _lines(right, rates, "n_p", "gigaflops")
