@@ -40,7 +40,7 @@ def storeys(crowds, run=8.0, rise=4.0, width=10, **keys):
     }
 
 
-def run(scenario, overlap=0.03, **options):
+def run(scenario, overlap=0.012, **options):
     """A run of every step, checked for what holds in all of them."""
     result = sfm.run({"record_every": 1, **scenario}, **options)
     rows, summary, outlines = result.trajectory, result.summary, result.facts["walkable_wkt"]

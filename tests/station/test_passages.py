@@ -124,7 +124,7 @@ def test_an_escalator_holds_its_entry_while_its_landing_is_full():
     scenario = storeys([climbers(100)], escalators={"e": flight(5, direction="up")})
     shut = {"area": box(21, 3, 22, 7), "timetable": [{"at": 120}]}
     scenario["floors"]["high"] |= {"walkable": box(18, 3, 28, 7), "crossings": {"barrier": shut}}
-    result = run(scenario, overlap=0.05)  # the belt presses on the jam before it halts
+    result = run(scenario)
     starts = result.events.start
     assert 20 < (starts < 70).sum() == (starts < 119).sum() < 70
     assert result.summary["status"] == "finished"
@@ -140,15 +140,17 @@ def test_one_gate_passes_one_person_for_each_service():
     assert waits.min() == 0 and waits.max() > 90
 
 
-def busy_gate_line():
-    inward = crowd("in", ["east"], area=box(2, 0, 10, 10), count=80)
-    outward = crowd("out", ["west"], area=box(20, 0, 28, 10), count=20)
-    return sfm.run(hall([inward, outward], gates=gate_line(inward=4, outward=1)))
+def busy_gate_line(seed=0, **keys):
+    inward = crowd("in", ["east"], area=box(2, 0, 10, 10), count=80, **keys)
+    outward = crowd("out", ["west"], area=box(20, 0, 28, 10), count=20, **keys)
+    return sfm.run(hall([inward, outward], gates=gate_line(inward=4, outward=1)), seed=seed)
 
 
-@pytest.mark.xfail(reason="someone who steps into a gate can pin a neighbour against the bar")
-def test_bodies_overlap_no_more_at_gates_than_in_any_jam():
-    assert busy_gate_line().summary["deepest_overlap"] < 0.015
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("radius", [0.25, {"min": 0.18, "max": 0.3}])
+def test_bodies_overlap_no_more_at_gates_than_in_any_jam(seed, radius):
+    summary = busy_gate_line(seed, radius=radius).summary
+    assert summary["status"] == "finished" and summary["deepest_overlap"] < 0.01
 
 
 def test_a_crowd_uses_all_gates_of_its_direction_and_no_other():

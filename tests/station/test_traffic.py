@@ -172,3 +172,9 @@ def test_a_walker_goes_round_a_row_of_people_who_stand(delay):
     run = sound_run(plan(walker(4, 10), row if delay else bystanders(**row), duration=30, **HALL))
     assert run.people.left[0] < 20
     assert (run.trajectory.query("id > 0").x == 8).all()
+
+
+def test_nobody_wedges_themselves_between_people_who_have_yet_to_set_off():
+    room = sfm.Simulation("room", seed=1000)  # someone hurries into a gap 2.4 cm narrower than they are
+    room.step(260)
+    assert room.summary()["deepest_overlap"] < 0.01

@@ -1,22 +1,30 @@
-"""Escalators and gates: a queue at the mouth, and kinematics in place of forces."""
+"""Escalators and gates: a queue at the mouth, the step onto them, and kinematics in place of forces.
+
+A rider cannot give way, so nobody becomes one where they could pin another against the mouth. Whoever steps
+on is still a body that contact moves; at the far end, the conveyor slows for those who are in the way.
+"""
 
 import math
 
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.facilities.flights import log_passage, place_on, within
-from sfm.engine.facilities.state import QUEUEING, RIDING, WALKING, floor_of
+from sfm.engine.facilities.state import QUEUEING, RIDING, STEPPING_ON, WALKING, is_held
 from sfm.engine.goals import set_course
 from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
+from sfm.physics.station.contact import free_share
+from sfm.physics.station.driving import clamped
 from sfm.scene.facilities import ESCALATOR, GATE, NONE, STAIR
 
 _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that passages keep their spacing
-_STEP_ON_METRES = 0.6  # between the body and the mouth, at most
-_WAIT_METRES = 0.3  # the same, where the first in the queue stands
+_STEP_ON_METRES = 0.7  # between the body and the mouth, at most
+_STEP_ON_SPEED = 1.6  # m/s at most, for someone who was held up
+_THERE = (1e-3, 0.1)  # m short of the mouth, and off their side of it, from which they ride
+_WAIT_METRES = 0.3  # between the body and the mouth, where the first in the queue stands
 _LANDING_METRES, _LANDING_FULL, _LANDING_SPEED = 2.0, 6, 0.25  # so many so near and so slow (m/s) fill it
+_PRESS = 0.008  # m that a rider may move into someone in one step
 # Where the ride begins. An odd length, so that no step ends right on a line that measures it.
 _THRESHOLD = -0.0137  # m
-_LOOKS, _BRUSH = 7, 0.01  # moments at which the way onto a conveyor is checked, and the overlap allowed (m)
 
 
 @inlined
@@ -46,90 +54,86 @@ def queue_up(world: World, person: Person, slot: int, speed: float) -> float:
 
 @inlined
 def take_on(world: World) -> None:
-    """Each conveyor that is free takes whoever waits nearest, and one that is blocked halts."""
-    clock, dt = world.clock[0], world.law.dt
+    """Each conveyor that is free takes whoever waits nearest, and one that is hindered slows."""
+    clock = world.clock[0]
     for index, passage in enumerate(world.facilities.passages):
         state = world.operations.conveyors[index]
-        waits = state.candidate_metres < math.inf and clock.step > 0
-        state.candidate_metres = math.inf
+        waits, hindrance = state.candidate_metres < math.inf and clock.step > 0, state.hindrance
+        state.candidate_metres, state.hindrance = math.inf, 0.0
         if passage.kind == STAIR:
             continue
-        if state.blocked_at >= clock.step - 1:
-            _halt(world, index)
+        if hindrance > 0:
+            _slow(world, index, 1 - hindrance)
             continue
         if not waits or clock.time < state.free_at - ON_TIME:
             continue
         if passage.kind == ESCALATOR and _landing_is_full(world, passage):
             continue
-        person = world.people[state.candidate]
-        lane = _lane(passage, person.radius, state.boarded)
-        if not _has_room(world, index, person, lane):
-            continue
         # A belt's steps keep their own time; a gate's service starts with the person.
-        keeps_time = passage.kind == ESCALATOR and clock.time - state.free_at < dt
+        keeps_time = passage.kind == ESCALATOR and clock.time - state.free_at < passage.interval
         state.free_at = (state.free_at if keeps_time else clock.time) + passage.interval
+        person = world.people[state.candidate]
+        person.activity, person.began = STEPPING_ON, clock.time
         state.boarded += 1
-        along, aside = within(world, passage, person.x, person.y)
-        along -= _THRESHOLD
-        person.vx = ((aside - lane) * passage.ty - along * passage.tx) / _STEP_ON_SECONDS
-        person.vy = ((lane - aside) * passage.tx - along * passage.ty) / _STEP_ON_SECONDS
-        person.side_x, person.side_y = person.vx, person.vy  # kept, to go on with if the belt stops
-        person.activity, person.passage, person.began, person.squeezed = RIDING, index, clock.time, False
-        world.itineraries.last_arrival[0, person.place] = clock.time
+        person.progress_at = world.itineraries.last_arrival[0, person.place] = clock.time
+        step_on(world, person)
 
 
 @inlined
-def _halt(world: World, index: int) -> None:
-    """All riders in the same step, so that they keep their spacing; also those who are stepping on."""
+def step_on(world: World, person: Person) -> None:
+    """Set the velocity that takes them to their side of the mouth on time, or begin the ride there."""
+    index, time, dt = world.facilities.links[person.link].passage, world.clock[0].time, world.law.dt
+    passage, state = world.facilities.passages[index], world.operations.conveyors[index]
+    along, aside = within(world, passage, person.x, person.y)
+    turn = state.boarded
+    for slot in range(world.clock[0].inside if passage.kind == ESCALATOR else 0):
+        turn -= _steps_on_too(person, world.people[slot]) and world.people[slot].began >= person.began
+    ahead, left = _THRESHOLD - along, _lane(passage, person.radius, turn) - aside
+    seconds = person.began + _STEP_ON_SECONDS - time
+    if ahead < _THERE[0] and abs(left) < _THERE[1]:
+        person.activity, person.passage = RIDING, index
+        return
+    # When they are held up the next must wait as much longer, but a belt can make up for one step.
+    if seconds < dt / 2 - (passage.interval if passage.kind == ESCALATOR else 0.0):
+        state.free_at = max(state.free_at, time + dt + max(passage.interval - _STEP_ON_SECONDS, dt / 2))
+    rate = 1 / max(seconds, dt)
+    vx, vy = (ahead * passage.tx - left * passage.ty) * rate, (ahead * passage.ty + left * passage.tx) * rate
+    vx, vy = clamped(vx, vy, _STEP_ON_SPEED)
+    share = 1.0
+    # They keep behind those before them: two who pushed each other would both stay out.
+    for slot in range(world.clock[0].inside):
+        other = world.people[slot]
+        if other.passage == index or (_steps_on_too(person, other) and other.began < person.began):
+            share = min(share, _share_before(world, person, other, vx, vy, 0.0))
+    person.vx, person.vy = share * vx, share * vy
+
+
+@inlined
+def _steps_on_too(person: Person, other: Person) -> bool:
+    return other.activity == STEPPING_ON and other.link == person.link
+
+
+@inlined
+def _share_before(world: World, person: Person, other: Person, vx: float, vy: float, press: float) -> float:
+    """Of a step at this velocity, until it is `press` metres into the other."""
+    px, py, dt = other.x - person.x, other.y - person.y, world.law.dt
+    return free_share(px, py, vx * dt, vy * dt, person.radius + other.radius - press)
+
+
+@inlined
+def _slow(world: World, index: int, share: float) -> None:
+    """All riders alike, so that they keep their spacing."""
     for slot in range(world.clock[0].inside):
         rider = world.people[slot]
         if rider.passage == index:
-            rider.vx = rider.vy = 0.0
-            if within(world, world.facilities.passages[index], rider.x, rider.y)[0] < _THRESHOLD - 1e-6:
-                rider.began += world.law.dt
+            rider.vx, rider.vy = share * rider.vx, share * rider.vy
 
 
 @inlined
-def _lane(passage: Person, radius: float, boarded: int) -> float:
+def _lane(passage: Person, radius: float, turn: int) -> float:
     """Metres left of the middle. An escalator's riders stand on alternate sides, as far as they fit."""
     aside = min(passage.width / 4, passage.width / 2 - radius) if passage.kind == ESCALATOR else 0.0
-    return max(aside, 0.0) * (-1 if boarded % 2 else 1)
-
-
-@inlined
-def _has_room(world: World, index: int, person: Person, lane: float) -> bool:
-    """Whether someone who steps on now stays clear of every rider until their own ride begins."""
-    clock, passage, clear = world.clock[0], world.facilities.passages[index], True
-    along, aside = within(world, passage, person.x, person.y)
-    for slot in range(clock.inside):
-        other = world.people[slot]
-        for look in range(1, _LOOKS + 1 if other.passage == index else 0):
-            share = look / _LOOKS
-            seconds = share * _STEP_ON_SECONDS
-            stepping = min(max(other.began + _STEP_ON_SECONDS - clock.time, 0.0), seconds)
-            x, y = other.x + other.vx * stepping, other.y + other.vy * stepping
-            ahead, left = within(world, passage, x, y)
-            ahead += passage.speed * (seconds - stepping) - (along + share * (_THRESHOLD - along))
-            left -= aside + share * (lane - aside)
-            clear &= length(ahead, left) > person.radius + other.radius - _BRUSH
-    return clear
-
-
-@inlined
-def stop_behind(world: World, person: Person) -> None:
-    """Someone who is held on a landing cannot give way, so the conveyor stands until they set off."""
-    clock = world.clock[0]
-    last_step = clock.step + int((person.sets_off - clock.time) / world.law.dt)
-    for index, passage in enumerate(world.facilities.passages):
-        along, aside = within(world, passage, person.x, person.y)
-        beyond = along - passage.length
-        if (
-            passage.to_floor == floor_of(world, person.y)
-            and 0 < beyond < person.radius + 2 * world.top_radius + passage.speed * world.law.dt
-            and abs(aside) < passage.width / 2 + person.radius
-        ):
-            state = world.operations.conveyors[index]
-            state.blocked_at = max(state.blocked_at, last_step)
+    return max(aside, 0.0) * (-1 if turn % 2 else 1)
 
 
 @inlined
@@ -152,26 +156,34 @@ def ride(world: World, person: Person) -> None:
     along, _ = within(world, passage, person.x, person.y)
     place_on(world, person, passage, along)
     person.ex, person.ey = passage.tx, passage.ty
-    person.out_of_reach = person.radius < along < passage.length - person.radius
+    comes_out = along + passage.speed * world.law.dt >= passage.length - person.radius
+    person.out_of_reach = along > person.radius + world.top_radius and not comes_out
     if along >= passage.length + person.radius:
         log_passage(world, person, passage, _number_in_line(world, index))
         person.activity, person.passage, person.place = WALKING, NONE, NO_PLACE
         person.last_x, person.last_y = person.x, person.y
         return
-    if person.squeezed and along > passage.length / 2:  # someone before its end cannot give way
-        state.blocked_at = max(state.blocked_at, clock.step)
-    person.squeezed = False
-    along -= _THRESHOLD
-    if along > -1e-6:
-        person.vx, person.vy = passage.speed * passage.tx, passage.speed * passage.ty
-    else:
-        if person.vx == 0 and person.vy == 0:
-            person.vx, person.vy = person.side_x, person.side_y
-        stride = (person.vx * passage.tx + person.vy * passage.ty) * world.law.dt
-        if along + stride > 0:
-            person.vx, person.vy = person.vx * (-along / stride), person.vy * (-along / stride)
-    if state.blocked_at < clock.step - 1:
+    if length(person.vx, person.vy) > passage.speed / 100:
         person.progress_at = clock.time
+    person.vx, person.vy = passage.speed * passage.tx, passage.speed * passage.ty
+    if comes_out:
+        state.hindrance = max(state.hindrance, 1 - _share_off(world, person))
+
+
+@inlined
+def _share_off(world: World, person: Person) -> float:
+    """Of the next step of a rider who comes out: they press on gently, and not into a crowd that is full."""
+    share, in_the_way, full = 1.0, False, False
+    for slot in range(world.clock[0].inside):
+        other = world.people[slot]
+        if abs(other.y - person.y) > _LANDING_METRES or abs(other.x - person.x) > _LANDING_METRES:
+            continue
+        if other.passage != person.passage and not other.out_of_reach:
+            press = 0.0 if is_held(world, other) else _PRESS
+            share = min(share, _share_before(world, person, other, person.vx, person.vy, press))
+            in_the_way |= _share_before(world, person, other, person.vx, person.vy, 0.0) < 1
+            full |= other.squeezed
+    return 0.0 if in_the_way and full else share
 
 
 @inlined

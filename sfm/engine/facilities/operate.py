@@ -4,7 +4,7 @@ import math
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
-from sfm.engine.facilities.conveyors import queue_up, ride, take_on
+from sfm.engine.facilities.conveyors import queue_up, ride, step_on, take_on
 from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs
 from sfm.engine.facilities.pace import group_factor, is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
@@ -14,6 +14,7 @@ from sfm.engine.facilities.state import (
     EVENTS_PER_STEP,
     QUEUEING,
     RIDING,
+    STEPPING_ON,
     WALKING,
     log,
 )
@@ -36,9 +37,11 @@ def operate(world: World, team: Team) -> None:
         person = world.people[slot]
         if math.isnan(person.pace):
             _note_entry(world, person)
+        if person.activity == STEPPING_ON:
+            step_on(world, person)
         if person.activity == RIDING:
             ride(world, person)
-        if person.activity != RIDING:
+        if person.activity != RIDING and person.activity != STEPPING_ON:
             person.pace = _pace(world, person, slot, any_shut)
         if will_open:  # the clock that tells a stall stands while a crossing is shut
             person.progress_at = min(person.progress_at + world.law.dt, clock.time)

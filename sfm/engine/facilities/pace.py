@@ -4,7 +4,6 @@ import math
 
 from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import first_crossing
-from sfm.engine.facilities.conveyors import stop_behind
 from sfm.engine.facilities.state import WALKING, drawn
 from sfm.engine.world import ABSENT, Person, World
 from sfm.scene.facilities import NONE
@@ -26,7 +25,6 @@ def zone_factor(world: World, person: Person) -> float:
             if zone.stop_seconds != NONE and person.stopped_in != index and person.activity == WALKING:
                 person.stopped_in = index
                 person.sets_off = max(person.sets_off, time) + drawn(world, person, zone.stop_seconds)
-                stop_behind(world, person)
     return factor
 
 

@@ -11,7 +11,7 @@ from sfm.scene.facilities import NONE, QUANTILES
 from sfm.scene.scene import Scene
 
 # What a person is doing. Routes steer the first two; from STAYING on, no push moves them.
-WALKING, BOARDING, QUEUEING, ARRIVED, APPROACHING, WAITING, STAYING, SEATED, RIDING = range(9)
+WALKING, BOARDING, QUEUEING, ARRIVED, APPROACHING, WAITING, STEPPING_ON, STAYING, SEATED, RIDING = range(10)
 
 EVENTS = ("passed", "visited", "alighted", "boarded", "left_behind")
 PASSED, VISITED, ALIGHTED, BOARDED, LEFT_BEHIND = range(len(EVENTS))
@@ -27,7 +27,7 @@ CONVEYOR = np.dtype(
         ("boarded", "i8"),
         ("candidate", "i8"),  # the slot of whoever waits nearest the mouth in this step
         ("candidate_metres", "f8"),
-        ("blocked_at", "i8"),  # the last step in which a rider could not get off
+        ("hindrance", "f8"),  # the share of its speed that those before its end take away in this step
         (
             "users",
             "f8",
@@ -57,7 +57,7 @@ def new_operations(scene: Scene, seed: int) -> Operations:
     venue_at = np.full(len(scene.places), NONE)
     venue_at[facilities.venues["place"]] = np.arange(len(facilities.venues))
     conveyors = np.zeros(len(facilities.passages), CONVEYOR)
-    conveyors["blocked_at"], conveyors["ease"] = -2, 1.0
+    conveyors["ease"] = 1.0
     return Operations(
         conveyors=conveyors,
         vehicles=np.zeros(len(facilities.venues), VEHICLE),
@@ -85,6 +85,11 @@ def unfinished_passages(world: Any) -> NDArray[np.void]:
     events["start"] = np.where(is_on, people["began"], np.nan)
     events["queued"] = np.fmin(people["queued"], events["start"])
     return events
+
+
+@inlined
+def is_held(world: Any, person: Any) -> bool:
+    return person.desired_speed == 0 or world.clock[0].time < person.sets_off or person.activity >= STAYING
 
 
 @inlined

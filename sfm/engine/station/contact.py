@@ -16,7 +16,7 @@ from sfm.engine.station.surroundings import shift
 from sfm.engine.station.survey import person_at, points
 from sfm.engine.world import World
 
-_SQUEEZED = 0.01  # m of overlap that stop a conveyor
+_SQUEEZED = 2.0  # times the slop; an overlap that the sweeps could not undo
 
 
 def part_bodies(world: World, team: Team) -> None:
@@ -119,5 +119,5 @@ def _finish(world: World, team: Team) -> None:
             distance = length(nearest_image(other.x - body.x, world.period), other.y - body.y)
             overlap = 0.0 if body.held and other.held else body.radius + other.radius - distance
             tally.deepest_overlap = max(tally.deepest_overlap, overlap)
-            if overlap > _SQUEEZED:
+            if overlap > _SQUEEZED * world.law.contact_slop:
                 person.squeezed = person_at(world, world.cells.order[its_index]).squeezed = True

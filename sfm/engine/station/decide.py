@@ -2,9 +2,9 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, claim
-from sfm.engine.facilities.state import RIDING
+from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held
 from sfm.engine.station.company import keep_distance, look, pushes
-from sfm.engine.station.detour import round_the_standing
+from sfm.engine.station.detour import list_standing, round_the_standing, stop_short
 from sfm.engine.station.neighbours import (
     keep_nearest,
     list_contacts,
@@ -14,7 +14,7 @@ from sfm.engine.station.neighbours import (
 )
 from sfm.engine.station.setup import REACH
 from sfm.engine.station.surroundings import WallsFelt, feel_walls, shift
-from sfm.engine.station.survey import is_held, person_at, points, stands
+from sfm.engine.station.survey import person_at, points, stands
 from sfm.engine.world import Person, World
 from sfm.physics.station.driving import capped, clamped, drive
 from sfm.physics.station.walls import slide
@@ -44,7 +44,8 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         person.pace = person.desired_speed
 
     # Whoever stands or rides needs only those whom they may touch.
-    walks, rides = not stands(world, person) and person.activity != RIDING, person.activity == RIDING
+    rides = person.activity == RIDING or person.activity == STEPPING_ON
+    walks, person.squeezed = not stands(world, person) and not rides, False
     radius, sight = work.crowd[index, REACH] + work.top_reach, law.sight_m if walks else 0.0
     if walks:
         headway_reach = (
@@ -64,9 +65,12 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
     body.free, body.contacts = walls.distance - person.radius, list_contacts(world, team, index, nears)
     if rides:
         body.x, body.y = person.x + person.vx * law.dt, person.y + person.vy * law.dt
+        body.vx, body.vy, body.free = person.vx, person.vy, 0.0
     if not walks:
         return
-    hx, hy = round_the_standing(world, person, near, nears, seen, hx, hy)
+    standing = list_standing(world, near, nears, seen)
+    if standing:
+        hx, hy = round_the_standing(world, person, seen[:standing], hx, hy)
     speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
     tally.deepest_overlap = max(tally.deepest_overlap, -closest)
 
@@ -90,6 +94,8 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         if dx != body.vx * law.dt or dy != body.vy * law.dt:
             body.vx, body.vy = dx / law.dt, dy / law.dt
             tally.wall_stops += 1
+        if standing:
+            stop_short(world, person, body, seen[:standing])
 
 
 @inlined

@@ -2,32 +2,71 @@
 
 from typing import Any
 
+from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined, outlined
 from sfm.engine.boundaries import first_crossing
 from sfm.engine.cells import Period, nearest_image
+from sfm.engine.facilities.state import is_held
 from sfm.engine.station.setup import EX, EY, RADIUS, X, Y
+from sfm.engine.station.surroundings import shift, slide_move
+from sfm.engine.station.survey import person_at
 from sfm.engine.world import Person, World
+from sfm.physics.station.contact import free_share
 from sfm.scene.walls import Walls
 
 _TURN_COSINE, _TURN_SINE, _TURNS = 0.9781476007338057, 0.20791169081775934, 14  # 12° at a time
 _CLEAR_AHEAD = 0.5  # m that a direction must be free for
 _WIDENING = 0.2  # m more for each second without progress, which leads out of pockets
 _PATIENCE = 3.0  # s before the other side is tried; it doubles each time
+_BRUSH = 0.005  # m of overlap with which a body still passes
 
 
 @inlined
-def round_the_standing(
-    world: World, person: Person, near: Any, count: int, listed: Any, hx: float, hy: float
-) -> tuple[float, float]:
-    """The heading, turned as little as it takes to pass those of `near` who stand. `listed` is scratch."""
+def list_standing(world: World, near: Any, count: int, listed: Any) -> int:
+    """Copy those of `near` who stand to `listed`, and count them."""
     crowd, standing = world.work.crowd, 0
     for at in range(count):
         listed[standing] = near[at]
         standing += (crowd[near[at], EX] == 0) & (crowd[near[at], EY] == 0)
-    if standing == 0:
-        return hx, hy
+    return standing
+
+
+@inlined
+def round_the_standing(
+    world: World, person: Person, standing: Any, hx: float, hy: float
+) -> tuple[float, float]:
+    """The heading, turned as little as it takes to pass them."""
     idle = world.clock[0].time - person.progress_at
-    return _sweep(crowd, listed[:standing], world.walls, world.period, person, hx, hy, idle, world.law.side)
+    return _sweep(world.work.crowd, standing, world.walls, world.period, person, hx, hy, idle, world.law.side)
+
+
+@inlined
+def stop_short(world: World, person: Person, body: Person, standing: Any) -> None:
+    """End the body's move before a gap that is too narrow, between two who stand or one and a wall.
+
+    Contact would push it from one side into the other, and hardly back.
+    """
+    crowd, dx, dy = world.work.crowd, body.x - person.x, body.y - person.y
+    share, deepest, out_x, out_y = 1.0, 0.0, 0.0, 0.0
+    for other in standing:
+        px, py = nearest_image(crowd[other, X] - person.x, world.period), crowd[other, Y] - person.y
+        touching, distance = person.radius + crowd[other, RADIUS], length(dx - px, dy - py)
+        if touching - distance > _BRUSH and is_held(world, person_at(world, world.cells.order[other])):
+            share = min(share, free_share(px, py, dx, dy, touching - _BRUSH))
+            if touching - distance > deepest and distance > 0:
+                deepest = touching - distance
+                out_x, out_y = (dx - px) * deepest / distance, (dy - py) * deepest / distance
+    if share == 1:
+        return
+    out_x, out_y, _ = slide_move(world.walls, body.x, body.y, out_x, out_y, person.radius)
+    wedged = False
+    for other in standing:
+        px, py = nearest_image(crowd[other, X] - body.x, world.period), crowd[other, Y] - body.y
+        wedged |= length(px - out_x, py - out_y) < person.radius + crowd[other, RADIUS] - _BRUSH
+    if wedged:
+        body.x, body.y, body.free = person.x, person.y, 0.0
+        dx, dy = shift(world.walls, body, share * dx, share * dy)
+        body.vx, body.vy = dx / world.law.dt, dy / world.law.dt
 
 
 @outlined

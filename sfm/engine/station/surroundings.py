@@ -92,13 +92,13 @@ def shift(walls: Walls, body: np.record, dx: float, dy: float) -> tuple[float, f
     """Move a body by (dx, dy) or as far as the walls let it, and return the move that was made."""
     body.free -= abs(dx) + abs(dy)
     if body.free < 0:
-        dx, dy, body.free = _slide(walls, body.x, body.y, dx, dy, body.radius)
+        dx, dy, body.free = slide_move(walls, body.x, body.y, dx, dy, body.radius)
     body.x, body.y = body.x + dx, body.y + dy
     return dx, dy
 
 
 @outlined
-def _slide(
+def slide_move(
     walls: Walls, x: float, y: float, dx: float, dy: float, radius: float
 ) -> tuple[float, float, float]:
     """The move along the walls, and the room left after it. An overlap with a wall never deepens."""

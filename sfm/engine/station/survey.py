@@ -9,7 +9,7 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, meet, share
 from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
 from sfm.engine.cells import cell_count, sort_points
-from sfm.engine.facilities.state import RIDING, STAYING, WAITING, floor_of
+from sfm.engine.facilities.state import RIDING, WAITING, floor_of, is_held
 from sfm.engine.station.setup import EX, EY, GROUP, RADIUS, REACH, RIDER, VX, VY, X, Y
 from sfm.engine.world import Person, World
 from sfm.physics.station.law import Law
@@ -23,11 +23,6 @@ _NOWHERE = 1e9  # m
 @inlined
 def step_reach(speed: float, law: Law) -> float:
     return (speed + law.max_acceleration * law.dt) * law.dt + _SHOVE
-
-
-@inlined
-def is_held(world: World, person: Person) -> bool:
-    return person.desired_speed == 0 or world.clock[0].time < person.sets_off or person.activity >= STAYING
 
 
 @inlined
