@@ -58,12 +58,9 @@ def take_on(world: World) -> None:
     clock = world.clock[0]
     for index, passage in enumerate(world.facilities.passages):
         state = world.operations.conveyors[index]
-        waits, hindrance = state.candidate_metres < math.inf and clock.step > 0, state.hindrance
-        state.candidate_metres, state.hindrance = math.inf, 0.0
-        if passage.kind == STAIR:
-            continue
-        if hindrance > 0:
-            _slow(world, index, 1 - hindrance)
+        waits, comes_out = state.candidate_metres < math.inf and clock.step > 0, state.comes_out
+        state.candidate_metres, state.comes_out = math.inf, False
+        if passage.kind == STAIR or (comes_out and _slow(world, index)):
             continue
         if not waits or clock.time < state.free_at - ON_TIME:
             continue
@@ -121,12 +118,19 @@ def _share_before(world: World, person: Person, other: Person, vx: float, vy: fl
 
 
 @inlined
-def _slow(world: World, index: int, share: float) -> None:
-    """All riders alike, so that they keep their spacing."""
+def _slow(world: World, index: int) -> bool:
+    """Slow all riders alike, so that they keep their spacing, if anyone is in the way of one; whether so."""
+    passage, share = world.facilities.passages[index], 1.0
     for slot in range(world.clock[0].inside):
+        rider = world.people[slot]
+        in_reach = rider.passage == index and not rider.out_of_reach
+        if in_reach and within(world, passage, rider.x, rider.y)[0] > passage.length / 2:
+            share = min(share, _share_off(world, rider))
+    for slot in range(world.clock[0].inside if share < 1 else 0):
         rider = world.people[slot]
         if rider.passage == index:
             rider.vx, rider.vy = share * rider.vx, share * rider.vy
+    return share < 1
 
 
 @inlined
@@ -166,8 +170,7 @@ def ride(world: World, person: Person) -> None:
     if length(person.vx, person.vy) > passage.speed / 100:
         person.progress_at = clock.time
     person.vx, person.vy = passage.speed * passage.tx, passage.speed * passage.ty
-    if comes_out:
-        state.hindrance = max(state.hindrance, 1 - _share_off(world, person))
+    state.comes_out |= comes_out
 
 
 @inlined

@@ -18,7 +18,7 @@ from sfm.engine.facilities.state import (
     WALKING,
     log,
 )
-from sfm.engine.facilities.vehicles import board, run_vehicles
+from sfm.engine.facilities.vehicles import board, run_vehicles, turn_back
 from sfm.engine.facilities.venues import visit
 from sfm.engine.world import Person, World
 from sfm.scene.facilities import NONE
@@ -63,6 +63,8 @@ def _note_entry(world: World, person: Person) -> None:
 @inlined
 def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
     speed = find_flight(world, person) * zone_factor(world, person)
+    if person.venue != NONE and person.passage != NONE:
+        turn_back(world, person)
     keep_to_side(world, person)
     if person.activity == WALKING:
         speed *= group_factor(world, person)

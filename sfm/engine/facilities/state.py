@@ -27,7 +27,7 @@ CONVEYOR = np.dtype(
         ("boarded", "i8"),
         ("candidate", "i8"),  # the slot of whoever waits nearest the mouth in this step
         ("candidate_metres", "f8"),
-        ("hindrance", "f8"),  # the share of its speed that those before its end take away in this step
+        ("comes_out", "?"),  # in this step a rider is at its far end
         (
             "users",
             "f8",
@@ -35,7 +35,8 @@ CONVEYOR = np.dtype(
         ),  # of a stair: people on it or before it, along and against; smoothed over a second
         ("ease", "f8"),  # of a stair: the mean speed on it, over the speed wanted
         ("counted", "f8", 4),  # this step's users along and against, people on it, and the sum of their ease
-    ]
+    ],
+    align=True,
 )
 VEHICLE = np.dtype([("served", "i8"), ("called", "i8")])  # departures so far; people with a place in this one
 

@@ -4,9 +4,9 @@ import math
 
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
-from sfm.engine.facilities.state import ARRIVED, BOARDED, BOARDING, LEFT_BEHIND, log
+from sfm.engine.facilities.state import ARRIVED, BOARDED, BOARDING, LEFT_BEHIND, WALKING, log
 from sfm.engine.facilities.venues import free_spot, leave
-from sfm.engine.world import ON_TIME, Person, World
+from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
 from sfm.scene.facilities import NONE, PICK_UP, TRAIN
 from sfm.scene.ways import has_reached
 
@@ -95,6 +95,15 @@ def board(world: World, person: Person) -> None:
         since = free_at[person.door] if time - free_at[person.door] < world.law.dt else time
         free_at[person.door] = since + world.facilities.venues[person.venue].door_interval
         _take_aboard(world, person)
+
+
+@inlined
+def turn_back(world: World, person: Person) -> None:
+    """Someone whom a stream has carried onto a stair gives up their spot or place, and finds the way anew."""
+    if person.activity == BOARDING:
+        world.operations.vehicles[person.venue].called -= 1
+    free_spot(world, person)
+    person.activity, person.venue, person.place, person.queued = WALKING, NONE, NO_PLACE, math.nan
 
 
 @inlined
