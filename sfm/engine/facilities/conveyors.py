@@ -39,7 +39,7 @@ def queue_up(world: World, person: Person, slot: int, speed: float) -> float:
     along, aside = within(world, passage, person.x, person.y)
     beside = math.copysign(max(abs(aside) - max(passage.width / 2 - person.radius, 0.0), 0.0), aside)
     metres = length(along, beside)
-    if metres > 3 * _STEP_ON_METRES + person.radius:  # shoved out of the queue
+    if metres > 3 * _STEP_ON_METRES + person.radius or along > -person.radius / 2:  # shoved out of the queue
         person.activity, person.lost = WALKING, True
         return speed
     ex, ey = beside * passage.ty - along * passage.tx, -beside * passage.tx - along * passage.ty

@@ -3,13 +3,16 @@
 import math
 
 from sfm.compiler.jit import inlined
-from sfm.engine.facilities.state import PASSED, WALKING, floor_of, log
+from sfm.engine.facilities.state import PASSED, WALKING, floor_of, log, waits_for_passage
 from sfm.engine.world import NO_PLACE, Person, World
 from sfm.scene.facilities import NONE, STAIR
 
 _APPROACH = 5.0  # m before a stair's mouth
 _LEAST_LANE = 1.2  # m that the weaker stream keeps
 _SMOOTHING = 1.0  # s
+# Against the unit direction of their way, those who leave a stair lean straight on by so much, when so many
+# come the other way. It fades within so many metres.
+_STRAIGHT_ON, _CROWD, _CLEAR = 2.0, 10, 4.0
 
 
 @inlined
@@ -39,7 +42,7 @@ def find_flight(world: World, person: Person) -> float:
     person.z, person.passage, person.near_stair = world.facilities.heights[floor], NONE, False
     speed = person.desired_speed
     for index, stair in enumerate(world.facilities.passages):
-        if stair.kind != STAIR or (floor != stair.from_floor and floor != stair.to_floor):
+        if not _is_stair_on(stair, floor):
             continue
         along, aside = within(world, stair, person.x, person.y)
         outside = max(-along, along - stair.length, abs(aside) - stair.width / 2)
@@ -95,6 +98,31 @@ def keep_to_side(world: World, person: Person) -> None:
     if short > 0:
         lean = min(short / max(before, 1.0), 1.0) * side
         person.side_x, person.side_y = -lean * stair.ty, lean * stair.tx
+
+
+@inlined
+def walk_clear(world: World, person: Person) -> None:
+    """Walk straight on from a stair that a crowd waits for, and not across its mouth."""
+    if not person.near_stair or waits_for_passage(person):
+        return
+    floor = floor_of(world, person.y)
+    own = NONE if person.link == NONE else world.facilities.links[person.link].passage
+    for index, stair in enumerate(world.facilities.passages):
+        if index == own or not _is_stair_on(stair, floor):
+            continue
+        along, aside = within(world, stair, person.x, person.y)
+        at_top = int(floor == stair.to_floor)
+        out = along - stair.length if at_top else -along
+        if out < _CLEAR and abs(aside) < stair.width / 2 and (out > 0 or person.passage == index):
+            crowded = min(world.operations.conveyors[index].users[at_top] / _CROWD, 1.0)
+            lean = (2 * at_top - 1) * _STRAIGHT_ON * crowded * min(1 - out / _CLEAR, 1.0)
+            person.side_x += lean * stair.tx
+            person.side_y += lean * stair.ty
+
+
+@inlined
+def _is_stair_on(passage: Person, floor: int) -> bool:
+    return passage.kind == STAIR and (floor == passage.from_floor or floor == passage.to_floor)
 
 
 @inlined

@@ -5,7 +5,7 @@ import math
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
 from sfm.engine.facilities.conveyors import queue_up, ride, step_on, take_on
-from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs
+from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs, walk_clear
 from sfm.engine.facilities.pace import group_factor, is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
     ALIGHTED,
@@ -66,6 +66,7 @@ def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
     if person.venue != NONE and person.passage != NONE:
         turn_back(world, person)
     keep_to_side(world, person)
+    walk_clear(world, person)
     if person.activity == WALKING:
         speed *= group_factor(world, person)
         _note_queueing(world, person, speed)

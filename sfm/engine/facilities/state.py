@@ -13,6 +13,8 @@ from sfm.scene.scene import Scene
 # What a person is doing. Routes steer the first two; from STAYING on, no push moves them.
 WALKING, BOARDING, QUEUEING, ARRIVED, APPROACHING, WAITING, STEPPING_ON, STAYING, SEATED, RIDING = range(10)
 
+_QUEUE_METRES = 15.0  # from a passage, within which people count as waiting for it
+
 EVENTS = ("passed", "visited", "alighted", "boarded", "left_behind")
 PASSED, VISITED, ALIGHTED, BOARDED, LEFT_BEHIND = range(len(EVENTS))
 EVENT = np.dtype(
@@ -91,6 +93,12 @@ def unfinished_passages(world: Any) -> NDArray[np.void]:
 @inlined
 def is_held(world: Any, person: Any) -> bool:
     return person.desired_speed == 0 or world.clock[0].time < person.sets_off or person.activity >= STAYING
+
+
+@inlined
+def waits_for_passage(person: Any) -> bool:
+    on_foot = person.activity == WALKING or person.activity == QUEUEING
+    return on_foot and person.link != NONE and person.metres_left < _QUEUE_METRES
 
 
 @inlined

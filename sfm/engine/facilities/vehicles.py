@@ -11,6 +11,7 @@ from sfm.scene.facilities import NONE, PICK_UP, TRAIN
 from sfm.scene.ways import has_reached
 
 _CROWDED_DOOR = 1.0  # s that each person takes at least, as people reckon it
+_IN_GOOD_TIME = 2.0  # times the free walk to the nearest door
 
 
 @inlined
@@ -72,9 +73,11 @@ def _call_up(world: World, index: int) -> None:
 def _head_for_door(world: World, person: Person, venue: Person) -> None:
     """The door that they expect to be through first."""
     time, booked, soonest = world.clock[0].time, world.operations.door_booked, math.inf
+    shortest = math.inf
     for number in range(venue.doors[0], venue.doors[1]):
         door = world.facilities.doors[number]
         walk = length(door.x - person.x, door.y - person.y) / person.desired_speed
+        shortest = min(shortest, walk)
         if max(time + walk, booked[number]) + walk / 4 < soonest:
             soonest, person.door, person.place = (
                 max(time + walk, booked[number]) + walk / 4,
@@ -82,6 +85,7 @@ def _head_for_door(world: World, person: Person, venue: Person) -> None:
                 door.place,
             )
     booked[person.door] = max(booked[person.door], time) + max(venue.door_interval, _CROWDED_DOOR)
+    person.until = person.queued + _IN_GOOD_TIME * shortest
     person.activity, person.lost, person.best_left = BOARDING, True, math.inf
 
 
@@ -117,7 +121,9 @@ def _depart(world: World, index: int) -> None:
     for slot in range(world.clock[0].inside):
         person = world.people[slot]
         if person.venue == index:
-            _log(world, person, LEFT_BEHIND)
+            # Someone who had a place, and came too late to walk to a door, has only missed the train.
+            if person.activity != BOARDING or world.clock[0].time >= person.until:
+                _log(world, person, LEFT_BEHIND)
             if person.activity == BOARDING:
                 person.activity, person.place = ARRIVED, world.facilities.venues[index].place
     vehicle = world.operations.vehicles[index]

@@ -5,6 +5,7 @@ import math
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import in_sight
+from sfm.engine.facilities.flights import within
 from sfm.engine.facilities.state import (
     APPROACHING,
     ARRIVED,
@@ -15,6 +16,7 @@ from sfm.engine.facilities.state import (
     WALKING,
     chance,
     drawn,
+    floor_of,
     log,
 )
 from sfm.engine.goals import set_course
@@ -23,6 +25,9 @@ from sfm.scene.facilities import CAPTURE, LOITER, NONE, PICK_UP, TRAIN
 
 _ON_SPOT = 0.2  # m
 _SPARE_SECONDS = 4.0  # beyond twice the walk to a spot; after that they stay where they are
+_STEPS_PER_LOOK = 16
+_DRAWS = 16
+_QUEUE_ROOM = 8.0  # m about the mouth of a passage, where people would rather not wait for a train
 _NEAR_SPOT = 2.0  # m
 _LOITER_SECONDS = (5.0, 20.0)  # on each spot
 _WAIT_FOR_MATES = 60.0  # s at most
@@ -39,15 +44,16 @@ def visit(world: World, person: Person, speed: float) -> float:
             return speed
         metres = length(person.goal_x - person.x, person.goal_y - person.y)
         person.activity, person.until = APPROACHING, time + _SPARE_SECONDS + 2 * metres / person.desired_speed
+    if person.activity == WAITING and length(person.goal_x - person.x, person.goal_y - person.y) > _NEAR_SPOT:
+        person.activity = APPROACHING  # a stream has carried them off
     if person.activity == APPROACHING:
         dx, dy = person.goal_x - person.x, person.goal_y - person.y
         metres = length(dx, dy)
         # Whoever gave up on the way to a platform's spot would stand in the stream that held them up.
         keeps_on = time < person.until or (for_vehicle and metres > _NEAR_SPOT)
         if metres > (_ON_SPOT if person.spot != NONE else 4 * person.radius) and keeps_on:
-            if time >= person.until and not in_sight(
-                world.walls, person.x, person.y, person.goal_x, person.goal_y
-            ):
+            looks = (world.clock[0].step + person.id) % _STEPS_PER_LOOK == 0
+            if looks and not _sees(world, person, person.goal_x, person.goal_y):
                 free_spot(world, person)  # shoved behind something: they look for another
                 person.activity = ARRIVED
             set_course(person, dx / metres, dy / metres, metres, time)
@@ -82,17 +88,38 @@ def _take_spot(world: World, person: Person, venue: Person) -> bool:
     spots, taken = world.facilities.spots, world.operations.spot_taken
     first, count = venue.spots[0], venue.spots[1] - venue.spots[0]
     occasion = (person.stop << 8) + 1 if venue.kind != LOITER else (world.clock[0].step << 8) + 2
-    start = int(chance(world, person, occasion) * count)
+    for draw in range(_DRAWS):  # or all would take the spots that follow a hidden stretch
+        start = int(chance(world, person, occasion + (draw << 2)) * count)
+        x, y = spots[first + start, 0], spots[first + start, 1]
+        if not (venue.kind == TRAIN and _is_near_a_mouth(world, x, y)) and _sees(world, person, x, y):
+            break
     person.goal_x, person.goal_y, person.spot = person.x, person.y, NONE
     for tried in range(2 * count):
         spot = first + (start + tried) % count
         x, y = spots[spot, 0], spots[spot, 1]
-        if (tried >= count or not taken[spot]) and in_sight(world.walls, person.x, person.y, x, y):
+        if (tried >= count or not taken[spot]) and _sees(world, person, x, y):
             person.goal_x, person.goal_y = x, y
             if tried < count:
                 person.spot, taken[spot] = spot, True
             break
     return person.spot != NONE
+
+
+@inlined
+def _is_near_a_mouth(world: World, x: float, y: float) -> bool:
+    floor, near = floor_of(world, y), False
+    for passage in world.facilities.passages:
+        along, aside = within(world, passage, x, y)
+        near |= floor == passage.from_floor and length(along, aside) < _QUEUE_ROOM
+        near |= floor == passage.to_floor and length(along - passage.length, aside) < _QUEUE_ROOM
+    return near
+
+
+@inlined
+def _sees(world: World, person: Person, x: float, y: float) -> bool:
+    """Both ways, since a look into a stair passes through its far end."""
+    walls = world.walls
+    return in_sight(walls, person.x, person.y, x, y) and in_sight(walls, x, y, person.x, person.y)
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, claim
-from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held
+from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held, waits_for_passage
 from sfm.engine.station.company import keep_distance, look, pushes
 from sfm.engine.station.detour import list_standing, round_the_standing, stop_short
 from sfm.engine.station.neighbours import (
@@ -12,6 +12,7 @@ from sfm.engine.station.neighbours import (
     within_height,
     without_hidden,
 )
+from sfm.engine.station.precedence import EDGING_SPEED, without_yielding
 from sfm.engine.station.setup import REACH
 from sfm.engine.station.surroundings import WallsFelt, feel_walls, shift
 from sfm.engine.station.survey import person_at, points, stands
@@ -45,6 +46,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
 
     # Whoever stands or rides needs only those whom they may touch.
     rides = person.activity == RIDING or person.activity == STEPPING_ON
+    was_squeezed = person.squeezed
     walks, person.squeezed = not stands(world, person) and not rides, False
     radius, sight = work.crowd[index, REACH] + work.top_reach, law.sight_m if walks else 0.0
     if walks:
@@ -73,6 +75,13 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         hx, hy = round_the_standing(world, person, seen[:standing], hx, hy)
     speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
     tally.deepest_overlap = max(tally.deepest_overlap, -closest)
+    edges = False
+    if work.paced and speed < min(EDGING_SPEED, person.pace) and not waits_for_passage(person):
+        heeded = without_yielding(world, person, near, squares, nears)
+        if heeded < nears:
+            unhindered, gap, _ = keep_distance(world, person, near, heeded, hx, hy)
+            edges = unhindered > speed and not was_squeezed
+            speed, nears = min(unhindered, EDGING_SPEED), heeded
 
     push_x, push_y = pushes(world, person, near, keep_nearest(world, team, person, nears), hx, hy)
     drive_x, drive_y = drive(speed, hx, hy, person.vx, person.vy, gap, law)
@@ -88,6 +97,8 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
     ax, ay = drive_x + push_x + tug_x + walls.x + slide_x, drive_y + push_y + tug_y + walls.y + slide_y
     ax, ay = clamped(ax, ay, law.max_acceleration)
     body.vx, body.vy = capped(person.vx + ax * law.dt, person.vy + ay * law.dt, speed, hx, hy, law)
+    if edges:  # the drive alone is too weak for a crowd that presses
+        body.vx, body.vy = speed * hx, speed * hy
     _recover(world, person, walls, speed)
     if not person.buried:
         dx, dy = shift(world.walls, body, body.vx * law.dt, body.vy * law.dt)

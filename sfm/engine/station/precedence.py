@@ -1,0 +1,26 @@
+"""Those who wait for a stair, an escalator or a gate let others through.
+
+Otherwise their crowd closes over the way out of the passage, which then fills, and nobody moves again.
+"""
+
+from typing import Any
+
+from sfm.compiler.jit import inlined
+from sfm.engine.facilities.state import is_held, waits_for_passage
+from sfm.engine.station.survey import person_at
+from sfm.engine.world import Person, World
+
+EDGING_SPEED = 0.5  # m/s through a queue
+_IN_LINE = 0.7  # cos 45°; whoever heads further off than this crosses their way
+
+
+@inlined
+def without_yielding(world: World, person: Person, near: Any, squares: Any, count: int) -> int:
+    """Drop from `near` and its `squares` those who let this person through."""
+    kept = 0
+    for at in range(count):
+        other = person_at(world, world.cells.order[near[at]])
+        near[kept], squares[kept] = near[at], squares[at]
+        crosses = other.ex * person.ex + other.ey * person.ey < _IN_LINE
+        kept += not (crosses and waits_for_passage(other) and not is_held(world, other))
+    return kept
