@@ -1,6 +1,7 @@
 """Keeping neighbours in the plan neighbours in memory."""
 
 from sfm.compiler.jit import outlined
+from sfm.compiler.prefetch import prefetch
 from sfm.engine.cells import sort_points
 from sfm.engine.world import World
 
@@ -19,8 +20,12 @@ def arrange_people(world: World, width: float, height: float) -> None:
     for start in range(count):
         if order[start] != start:
             people[spare] = people[start]
-            slot = start
+            slot = coming = start
+            for _ in range(8):
+                coming = order[coming]
             while order[slot] != start:
+                prefetch(people, coming)
+                coming = order[coming]
                 source = order[slot]
                 people[slot], order[slot] = people[source], slot
                 slot = source

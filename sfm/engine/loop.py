@@ -36,9 +36,9 @@ def record(world: World, team: Team) -> None:
         return
     frame = clock.step // clock.record_every
     for rank in share(team, clock.inside):
-        coming = world.people[world.slot_of[world.present[min(rank + AHEAD, clock.inside - 1)]]]
-        prefetch(coming, "x")
-        prefetch(coming, "vy")
+        coming = world.slot_of[world.present[min(rank + AHEAD, clock.inside - 1)]]
+        prefetch(world.people, coming, "x")
+        prefetch(world.people, coming, "vy")
         row, person = clock.rows + rank, world.people[world.slot_of[world.present[rank]]]
         frames.id[row], frames.frame[row] = world.present[rank], frame
         frames.x[row], frames.y[row] = person.x + world.origin[0], person.y + world.origin[1]

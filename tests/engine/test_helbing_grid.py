@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sfm
-from tests.walkers import random_rows, simulation, stepped, tolerance
+from tests.walkers import motion, random_rows, simulation, stepped, tolerance
 
 GRIDS = ["grid", "grid32", "cuda"]
 
@@ -61,3 +61,27 @@ def test_a_knot_on_a_huge_walkway_is_computed_like_any_other(grid):
     walkers.step()
     expected = stepped(rows, "baseline", length=1e5, width=1e5)[:, 2:]
     assert abs(walkers.state()[["vx", "vy"]].to_numpy() - expected).max() < tolerance(grid)
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"person_strength": 0},
+        {"person_range": 0.02},
+        {"person_range": 3.0},
+        {"look_ahead": 0},
+        {"look_ahead": 9},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(("length", "width"), [(2.0, 150.0), (70.0, 45.0), (18.0, 6.0)])
+@pytest.mark.many_pairs
+def test_any_reach_and_density_agree_with_all_pairs(grid, settings, length, width):
+    rows = random_rows(700, length, width, goal_points=True)
+    settings = settings | {"dt": 1e-3, "force_tolerance": 1e-15}
+    # The second step's cells follow from the first one's count of pairs.
+    crowds = [simulation(rows, variant, length, width, **settings) for variant in (grid, "baseline")]
+    for crowd in crowds:
+        crowd.step(2)
+    assert abs(motion(crowds[0]) - motion(crowds[1])).max() < tolerance(grid)

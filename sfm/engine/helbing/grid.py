@@ -46,9 +46,9 @@ def sort_sources(world: World, team: Team) -> None:
     if team.member == 0:
         clock.pairs_before_step = pairs
     for index in share(team, clock.inside):
-        coming = world.people[uint(cells.order[uint(min(index + AHEAD, clock.inside - 1))])]
-        prefetch(coming, "x")
-        prefetch(coming, "ey")
+        coming = cells.order[uint(min(index + AHEAD, clock.inside - 1))]
+        prefetch(world.people, coming, "x")
+        prefetch(world.people, coming, "ey")
         set_source(world, index, world.people[uint(cells.order[index])])
 
 
@@ -71,6 +71,8 @@ def _bound_strides(world: World, team: Team) -> None:
     largest |c_x| (|c_x| + |c_y|) and |c_y| (|c_x| + |c_y|), whose diagonal matrix exceeds every c cᵀ."""
     square = in_x = in_y = 0.0
     for slot in share(team, world.clock[0].inside):
+        prefetch(world.people, slot + AHEAD, "x")
+        prefetch(world.people, slot + AHEAD, "ey")
         person = world.people[slot]
         sx, sy = stride_of(world, person)
         world.cells.x[slot], world.cells.y[slot] = wrapped(person.x + sx / 2, world.period), person.y + sy / 2

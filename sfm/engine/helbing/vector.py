@@ -49,7 +49,7 @@ def sum_forces(
         wraps = 0 < world.period.length < 2 * (abs(x - world.period.length / 2) + _range(world) + size[0])
         for rank in range(uint(first), uint(last)):
             person = people[uint(order[rank])]
-            prefetch(person, "ey")
+            prefetch(people, order[rank], "ey")
             person.fx = person.fy = 0.0
         run, source, done = 0, bounds[0], 0
         while True:
