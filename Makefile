@@ -1,13 +1,17 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: study quick test slurm test-slurm cuda test-cuda lint peers soak lock
+.PHONY: study quick bench test slurm test-slurm cuda test-cuda lint peers soak lock
 
 study: .venv/ready
 	snakemake -j8
 
 quick: .venv/ready
 	snakemake -j8 --configfile config/quick.yaml
+
+# Every feature at two sizes, and the engine at its limits; see docs/performance.md.
+bench: .venv/ready
+	snakemake -j2 breadth engine
 
 test: lint
 	pytest -q -n 2

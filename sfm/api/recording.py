@@ -12,7 +12,7 @@ import shapely
 from numpy.lib.recfunctions import repack_fields
 
 from sfm.api.simulation import Simulation
-from sfm.engine.facilities.state import EVENTS
+from sfm.engine.facilities.state import EVENTS, floor_of
 from sfm.scene.footprints import floor_outlines
 from sfm.tables.provenance import versions
 from sfm.tables.recording import ROSTER_COLUMNS, events_table, people_table, rows_table, trajectory_schema
@@ -102,8 +102,8 @@ class Recording(Simulation):
         scene = self.engine.scene
         pitch, floors = scene.facilities.pitch, [floor.name for floor in scene.floors]
 
-        def floor_of(area: shapely.Geometry) -> int:
-            return round(area.centroid.y / pitch) if pitch else 0
+        def floor_under(area: shapely.Geometry) -> int:
+            return int(floor_of(scene, area.centroid.y))
 
         def wkt(area: shapely.Geometry, floor: int = 0) -> str:
             moved = shapely.transform(area, lambda xy: xy - (0, floor * pitch) + scene.origin)
@@ -116,11 +116,11 @@ class Recording(Simulation):
         places = [p for p in scene.places if p.kind and (p.is_exit or p.name not in named)]
         geometry: dict[str, Any] = {
             "walkable_wkt": outlines if floors else next(iter(outlines.values())),
-            "places": {place.name: wkt(place.area, floor_of(place.area)) for place in places},
+            "places": {place.name: wkt(place.area, floor_under(place.area)) for place in places},
         }
         if floors:
             geometry["floors"] = {floor.name: floor.z for floor in scene.floors}
-            geometry["place_floors"] = {place.name: floors[floor_of(place.area)] for place in places}
+            geometry["place_floors"] = {place.name: floors[floor_under(place.area)] for place in places}
         if scene.elements:
             geometry["elements"] = [
                 {
