@@ -24,6 +24,8 @@ def fault_of_run(folder: Path) -> str | None:
         facts = read_footer(folder / "trajectory.parquet")
         if "scenario" not in facts or facts != read_footer(folder / "people.parquet"):
             return f"{folder}: its files are not of one run of sfm"
+        if "elements" in facts and (missing := _missing([folder / "events.parquet"])):
+            return missing
         job = recorded_job(facts, str(folder))
     except InputError as error:
         return str(error)

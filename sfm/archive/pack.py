@@ -116,7 +116,9 @@ def _refuse_unless_current(launch: Launch, jobs: list[PlannedJob], runs: list[Pa
 
 
 def _run(folder: Path) -> Simulation:
-    return _simulation(None, [folder / name for name in RUN_FILES])
+    files = [folder / name for name in RUN_FILES]
+    events = companions(files) if "elements" in read_footer(folder / "people.parquet") else []
+    return _simulation(None, [*events, *files])
 
 
 def _simulation(program: str | None, outputs: Iterable[Path]) -> Simulation:

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import sfm
 from sfm.archive.container import open_archive
+from sfm.bench.layouts import platform
 from sfm.cli.main import app
 from sfm.errors import InputError
 from sfm.spec.study.config import load_config
@@ -158,6 +159,19 @@ def test_a_stale_or_unfinished_single_run_is_refused(tmp_path, monkeypatch):
     assert "old: made from other source" in found
     assert "cut/trajectory.parquet: not a whole Parquet file" in found
     assert "killed/summary.json: is missing" in found
+
+
+def test_a_stations_events_are_needed_and_compared(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("same", "off", "gone"):
+        sfm.run(platform(5), out=name)
+    path = Path("off/events.parquet")
+    write_table(path, read_table(path).eval("start = start + 1e-9"), read_footer(path))
+    Path("gone/events.parquet").unlink()
+    assert "gone/events.parquet: is missing" in refusal("gone")
+    command("archive", "same", "off", "--out", "runs.zip")
+    output = " ".join(command("verify", "runs.zip", "--rerun", status=1).split())
+    assert "identical same differs off: in events.parquet;" in output
 
 
 def test_an_archive_is_never_overwritten(tmp_path, monkeypatch):
