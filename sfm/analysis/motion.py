@@ -9,7 +9,8 @@ import numpy as np
 
 from sfm.compiler.jit import kernel
 from sfm.errors import InputError
-from sfm.tables.seam import Laps, frozen, person_numbers
+from sfm.tables.frozen import frozen
+from sfm.tables.seam import Laps, person_numbers
 from sfm.tables.trajectory import Batch, Trajectory
 
 SPEED_STEP = 5

@@ -7,7 +7,7 @@ import shapely
 from shapely.affinity import translate
 
 from sfm.compiler.jit import kernel
-from sfm.tables.seam import frozen
+from sfm.tables.frozen import frozen
 
 OUTSIDE, ON_EDGE, INSIDE = 0, 1, 2
 

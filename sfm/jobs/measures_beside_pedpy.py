@@ -83,7 +83,9 @@ def compare(rows: int = 1_000_000, repeats: int = 3) -> pd.DataFrame:
             min(timeit.repeat(call, timer=time.process_time, number=1, repeat=repeats)) for call in calls
         )
         results.append((measure, len(table), us, them, them / us, difference))
-    return pd.DataFrame(results, columns=["measure", "rows", "sfm", "pedpy", "ratio", "largest_difference"])
+    times = pd.DataFrame(results, columns=["measure", "rows", "sfm", "pedpy", "ratio", "largest_difference"])
+    opened = times[["sfm", "pedpy"]][1:] + times.loc[0, ["sfm", "pedpy"]]
+    return times.assign(ratio_with_opening=(opened["pedpy"] / opened["sfm"]).astype(float))
 
 
 if __name__ == "__main__":

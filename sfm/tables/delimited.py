@@ -244,7 +244,7 @@ def checked_numbers(chunk: Columns, source: str, first_row: int, text: Collectio
             continue
         if column.dtype.kind != "f":
             raise InputError(f"{source}, row {first_row}: {name} = {column[0]!r}: should be a number")
-        if not (finite := np.isfinite(column) | np.isinf(column) & (name == _ENDLESS)).all():
+        if not (finite := ~np.isnan(column) if name == _ENDLESS else np.isfinite(column)).all():
             row = int(finite.argmin())
             raise InputError(
                 f"{source}, row {first_row + row}: {name} = {column[row]}: should be a finite number"

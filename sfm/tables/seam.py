@@ -1,19 +1,10 @@
 """The seam of a periodic walkway, where x jumps by one period."""
 
-from typing import Any
-
 import numpy as np
 
 from sfm.compiler.jit import kernel
+from sfm.tables.frozen import frozen
 from sfm.tables.trajectory import Batch, Trajectory
-
-
-def frozen(*columns: np.ndarray) -> list[Any]:
-    """Read-only views. Arrow and pandas give read-only arrays, and numba compiles anew for writable ones."""
-    views = [column.view() for column in columns]
-    for view in views:
-        view.flags.writeable = False
-    return views
 
 
 def person_numbers(trajectory: Trajectory, ids: np.ndarray) -> np.ndarray:
