@@ -1,5 +1,6 @@
 """The density about each spot of a floor: the people in sight within 1.5 m, over the floor in sight."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -62,10 +63,9 @@ class Cells:
             self.count += len(self._grids[-1].x)
         self.space = np.repeat(np.arange(len(self.spaces)), [len(grid.x) for grid in self._grids])
         self.x, self.y = (np.concatenate([getattr(grid, name) for grid in self._grids]) for name in "xy")
-        self._nearby = np.concatenate(
-            [*(grid.nearby() for grid in self._grids), np.full((1, len(_NEARBY)), -1)]
-        )
-        self._nearby = np.where(self._nearby < 0, self.count, self._nearby).astype(np.int32)
+        self._nearby = np.full((self.count + 1, len(_NEARBY)), self.count, np.int32)
+        for grid in self._grids:
+            grid.list_nearby(self._nearby)
         self.area = np.concatenate([*(grid.area for grid in self._grids), [0]])
         self._area_nearby = np.zeros(len(self.area))
         for column in self._nearby.T:
@@ -105,7 +105,6 @@ class _Grid:
         )
         self._numbers: np.ndarray = np.full(areas.shape, -1, np.int32)
         self._numbers[self._rows, self._columns] = first + np.arange(len(self.area))
-        self._first = first
 
     def covers(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         left, bottom, right, top = self._shape.bounds
@@ -118,23 +117,25 @@ class _Grid:
         )
         return self._numbers[row, column]
 
-    def nearby(self) -> np.ndarray:
-        """For each cell, those within reach that no wall hides; -1 pads the rest."""
-        padded = np.pad(self._numbers, REACH, constant_values=-1)
-        nearby = np.column_stack(
-            [padded[self._rows + REACH + row, self._columns + REACH + column] for row, column in _NEARBY]
-        )
-        points = self._points[self._rows, self._columns]
-        # Only cells within reach of a wall can lose sight of a neighbour.
-        partial = np.append(self.area < self._side**2 * (1 - 1e-9), True)
-        by_a_wall = partial[np.where(nearby < 0, -1, nearby - self._first)].any(axis=1)
-        walls = self._shape.boundary
+    def list_nearby(self, nearby: np.ndarray) -> None:
+        """In the row of each cell, those within reach that no wall hides; other entries stay."""
+        numbers, walls = np.pad(self._numbers, REACH, constant_values=-1), self._shape.boundary
         shapely.prepare(walls)
-        for way in range(len(_NEARBY) // 2):  # the other half are their opposites
-            near = np.flatnonzero(by_a_wall & (nearby[:, way] >= 0))
-            far = nearby[near, way] - self._first
-            hidden = shapely.intersects(
-                walls, shapely.linestrings(np.stack([points[near], points[far]], axis=1))
-            )
-            nearby[near[hidden], way] = nearby[far[hidden], -1 - way] = -1
-        return nearby
+        partial = np.ones(numbers.shape, bool)
+        partial[self._rows + REACH, self._columns + REACH] = self.area < self._side**2 * (1 - 1e-9)
+        own = self._numbers[self._rows, self._columns]
+        nearby[own, len(_NEARBY) // 2] = own
+
+        def shifted(grid: np.ndarray, up: int, right: int) -> np.ndarray:
+            return grid[REACH + up :, REACH + right :][: len(self._numbers), : self._numbers.shape[1]]
+
+        for way, (up, right) in enumerate(_NEARBY[: len(_NEARBY) // 2]):  # the rest are their opposites
+            far = shifted(numbers, up, right)
+            seen = (self._numbers >= 0) & (far >= 0)
+            # A wall between two cells takes part of some cell in the rectangle that they span.
+            spanned = itertools.product(*(range(min(end, 0), max(end, 0) + 1) for end in (up, right)))
+            row, column = np.nonzero(seen & np.any([shifted(partial, *cell) for cell in spanned], axis=0))
+            ends = np.stack([self._points[row, column], self._points[row + up, column + right]], axis=1)
+            seen[row, column] = ~shapely.intersects(walls, shapely.linestrings(ends))
+            here, there = self._numbers[seen], far[seen]
+            nearby[here, way], nearby[there, -1 - way] = there, here

@@ -11,11 +11,14 @@ from sfm.analysis.motion import SPEED_STEP, Motion, Window, feed, window_of
 from sfm.analysis.references import fruin_bands, level_of_service
 from sfm.compiler.jit import kernel
 from sfm.errors import InputError
+from sfm.scene.outlines import polygons
 from sfm.tables.trajectory import Reading, Source, Trajectory, open_trajectory
 
 MAX_CELLS = 4_000_000
 _DEFAULT_CELL = 0.5  # m
 _DEFAULT_CELLS = 100_000
+_SMALLEST_PIECE = 8  # cells
+_FEW_VERTICES = 24
 
 
 def maps(
@@ -86,23 +89,46 @@ def walkable_parts(
     """For a grid from the floor's lower left corner: each cell's walkable area, and a point within that."""
     shape, half = _grid_shape(walkable.bounds, cell), cell / 2
     centres = origin + (np.moveaxis(np.indices(shape)[::-1], 0, -1) + 0.5) * cell
-    shapely.prepare(walkable)
+    shapely.prepare([walkable, walls := walkable.boundary])
     areas = shapely.contains_xy(walkable, centres[..., 0], centres[..., 1]) * cell**2
     # Only cells that an edge runs through need clipping.
     near = np.zeros(shape, bool)
-    points = (shapely.get_coordinates(shapely.segmentize(walkable.boundary, half / 2)) - origin) / cell
+    points = (shapely.get_coordinates(shapely.segmentize(walls, half / 2)) - origin) / cell
     for shift in ((-0.25, -0.25), (-0.25, 0.25), (0.25, -0.25), (0.25, 0.25)):
         column, row = np.clip(np.floor(points + shift).astype(int), 0, np.array(shape[::-1]) - 1).T
         near[row, column] = True
-    x = centres[0, :, 0].copy()
-    for row in np.flatnonzero(near.any(axis=1)):
-        cut = np.flatnonzero(near[row])
-        low, high = centres[row, 0, 1] - half, centres[row, 0, 1] + half
-        strip = shapely.intersection(walkable, shapely.box(x[0] - half, low, x[-1] + half, high))
-        parts = shapely.intersection(strip, shapely.box(x[cut] - half, low, x[cut] + half, high))
-        areas[row, cut] = sizes = shapely.area(parts)
-        centres[row, cut[sizes > 0]] = shapely.get_coordinates(shapely.point_on_surface(parts[sizes > 0]))
+    row, column = np.nonzero(near)
+    boxes = shapely.box(*(centres[row, column] - half).T, *(centres[row, column] + half).T)
+    cut = shapely.intersects(walls, boxes)
+    row, column = row[cut], column[cut]
+    parts = shapely.intersection(_surroundings(walkable, origin, cell, row, column), boxes[cut])
+    areas[row, column] = sizes = shapely.area(parts)
+    some = sizes > 0
+    centres[row[some], column[some]] = shapely.get_coordinates(shapely.point_on_surface(parts[some]))
     return np.where(areas > 1e-6 * cell**2, areas, 0), centres
+
+
+def _surroundings(
+    walkable: shapely.Geometry, origin: tuple[float, float], cell: float, row: np.ndarray, column: np.ndarray
+) -> np.ndarray:
+    """The floor about each cell, by quartering: to clip a shape takes time by its vertices."""
+    pieces, piece_of = np.array([walkable]), np.zeros(len(row), int)
+    side = 1 << int(max(row.max(initial=0), column.max(initial=0))).bit_length()
+    while (side := side // 2) >= _SMALLEST_PIECE:
+        _, first, square = np.unique(
+            row // side << 32 | column // side, return_index=True, return_inverse=True
+        )
+        # A rim of half a cell keeps these cuts clear of the cells' own.
+        low = origin + (np.column_stack([column[first], row[first]]) // side * side - 0.5) * cell
+        pieces, piece_of = pieces[piece_of[first]], square
+        large = shapely.get_num_coordinates(pieces) > _FEW_VERTICES
+        cut = shapely.intersection(
+            pieces[large], shapely.box(*low[large].T, *(low[large] + (side + 1) * cell).T)
+        )
+        # A wall along a cut leaves a line beside the areas.
+        mixed = shapely.get_type_id(cut) == shapely.GeometryType.GEOMETRYCOLLECTION
+        pieces[large] = [polygons(piece) if odd else piece for piece, odd in zip(cut, mixed, strict=True)]
+    return pieces[piece_of]
 
 
 @kernel

@@ -20,10 +20,13 @@ def walkway(people: int, steps: int = 20, density: float = DENSITY, **keys: Any)
 
 
 def square(people: int, model: str = "station", density: float = DENSITY, crowds: int = 1) -> Document:
-    """A square full of people, each crowd in a strip of its own, with a door in the middle of one side."""
-    side = math.sqrt(people / density)
-    strips = [box(0, side * k / crowds, side, side * (k + 1) / crowds) for k in range(crowds)]
-    return _hall(side, [_crowd(f"crowd{k}", area, people // crowds) for k, area in enumerate(strips)], model)
+    """A square full of people, each crowd on a tile of its own, with a door in the middle of one side."""
+    side, across = math.sqrt(people / density), math.ceil(math.sqrt(crowds))
+    corners = np.column_stack(np.divmod(np.arange(crowds), across))
+    tiles = np.hstack([corners, corners + 1]) * side / across
+    return _hall(
+        side, [_crowd(f"crowd{k}", box(*tile), people // crowds) for k, tile in enumerate(tiles)], model
+    )
 
 
 def pillared(pillars: int, exits: int = 4) -> Document:

@@ -20,7 +20,7 @@ from sfm.figures.style import PALETTE, REFERENCE
 from sfm.scene.draws import Floats
 from sfm.scene.facilities import STAIR
 from sfm.scene.footprints import ends_on, mouth, point_along
-from sfm.scene.journeys import Journeys
+from sfm.scene.journeys import Journeys, people_of
 from sfm.scene.outlines import PlanError, parts
 from sfm.scene.routes import Routes
 from sfm.scene.scene import Scene
@@ -130,7 +130,7 @@ def _draw_crowds(
     keys: list[tuple[Line2D | Patch, str]] = []
     journeys = Journeys(scene, routes) if routes else None
     for index, crowd in enumerate(scene.crowds):
-        people = scene.roster[scene.roster["crowd"] == index]
+        people = people_of(scene, index)
         if not len(people):
             continue
         colour = _CROWDS[index % len(_CROWDS)]
@@ -145,15 +145,17 @@ def _draw_crowds(
             )
             bodies.set_offset_transform(axes.transData)
             axes.add_collection(bodies)
-        for walk in journeys.sample(index, _MOST_WAYS) if journeys else ():
-            _plot(panels, scene, walk, color=colour, lw=0.7, zorder=2.5)
+        if walks := journeys.sample(index, _MOST_WAYS) if journeys else []:
+            _plot(panels, scene, *walks, color=colour, lw=0.7, zorder=2.5)
         keys.append((Line2D([], [], marker="o", color=colour), f"{short(crowd.name)} ({len(people):,})"))
     return keys
 
 
-def _plot(panels: dict[int, Axes], scene: Scene, local: Floats, **style: Any) -> None:
+def _plot(panels: dict[int, Axes], scene: Scene, *lines: Floats, **style: Any) -> None:
     """Each point on the panel of its floor; a line breaks where it leaves one."""
-    floors, points = onto_floors(local, scene.facilities.pitch)
-    for floor in np.unique(floors):
-        shown = np.where((floors == floor)[:, None], points + scene.origin, np.nan)
-        panels[floor].plot(*shown.T, **style)
+    floors, points = onto_floors(np.concatenate(lines), scene.facilities.pitch)
+    line = np.repeat(np.arange(len(lines)), [len(each) for each in lines])
+    for floor in np.flatnonzero(np.bincount(floors)).tolist():
+        rows = np.flatnonzero(floors == floor)
+        breaks = np.flatnonzero(np.diff(rows + line[rows]) > 1) + 1
+        panels[floor].plot(*np.insert(points[rows] + scene.origin, breaks, np.nan, axis=0).T, **style)

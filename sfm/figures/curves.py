@@ -47,8 +47,8 @@ def curves(axes: Axes, table: pd.DataFrame, x: str, y: str, colours: Colours, **
 
 def draw_means(axes: Axes, table: pd.DataFrame, x: str, y: str, **line: Any) -> None:
     """A line through the points, with a bar from Y_low to Y_high at each."""
-    line = {"mec": "white", "mew": 0.75} | line
-    axes.plot(table.groupby(x)[y].mean().dropna(), **line)
+    line.setdefault("mec", "white")
+    axes.plot(table.groupby(x)[y].mean().dropna(), mew=0.75, **line)
     axes.vlines(table[x], table[f"{y}_low"], table[f"{y}_high"], color=line["color"], lw=1)
 
 

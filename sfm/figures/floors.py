@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.path import Path as Outline
 from matplotlib.patheffects import withStroke
 from shapely.plotting import plot_polygon
 
@@ -72,14 +71,6 @@ def draw_layout(
     if len(floor.features) <= _MOST_NAMES:
         _draw_names(axes, floor)
     axes.set_title(short(floor.name), loc="left")
-
-
-def path_of(area: shapely.Geometry) -> Outline:
-    # Holes must run against their outer ring to stay open.
-    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(area)))
-    return Outline.make_compound_path(
-        *(Outline(shapely.get_coordinates(ring), closed=True) for ring in rings)
-    )
 
 
 def _draw_names(axes: Axes, floor: Floor) -> None:

@@ -18,7 +18,7 @@ from sfm.analysis.references import WEIDMANN_JAM_DENSITY, level_index
 from sfm.figures import planning
 from sfm.figures.cells import LEVEL_STYLE, name_levels, paint
 from sfm.figures.curves import LABELS, draw_weidmann, floor_label, legend, named_colours, short
-from sfm.figures.floors import path_of
+from sfm.figures.plan import path_of
 from sfm.figures.service_map import service_map
 from sfm.figures.style import PALETTE, REFERENCE, new_figure, save
 

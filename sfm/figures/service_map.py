@@ -14,7 +14,8 @@ from sfm.analysis.measures import Analysis
 from sfm.analysis.references import LEVELS
 from sfm.analysis.service import CROWDED
 from sfm.figures.cells import LEVEL_STYLE, name_levels, paint
-from sfm.figures.floors import draw_layout, floor_panels, path_of
+from sfm.figures.floors import draw_layout, floor_panels
+from sfm.figures.plan import path_of
 from sfm.figures.style import PALETTE
 
 _MARKS: dict[str, dict[str, Any]] = {

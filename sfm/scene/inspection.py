@@ -9,7 +9,7 @@ from sfm.scene.build import build_scene
 from sfm.scene.corners import survey
 from sfm.scene.facilities import ESCALATOR, GATE, NONE, STAIR
 from sfm.scene.floor import empty_floor
-from sfm.scene.journeys import Journeys
+from sfm.scene.journeys import Journeys, people_of
 from sfm.scene.outlines import PlanError
 from sfm.scene.plan import read_plan
 from sfm.scene.roster import largest_radius
@@ -45,7 +45,7 @@ def describe(scenario: Scenario, scene: Scene, routes: Routes) -> list[str]:
     lines += [_passage(scene, passages[passages["element"] == e]) for e in np.unique(passages["element"])]
     notes = []
     for index, crowd in enumerate(scene.crowds):
-        people = scene.roster[scene.roster["crowd"] == index]
+        people = people_of(scene, index)
         line = f"Crowd {crowd.name}: {len(people):,} {'person' if len(people) == 1 else 'people'}"
         if crowd.route and len(people):
             stops = (" or ".join(scene.places[place].name for place in stop) for stop in crowd.route)

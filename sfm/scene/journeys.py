@@ -1,5 +1,6 @@
 """The shortest tracks along whole routes, through stairs, escalators and gates."""
 
+import bisect
 import heapq
 import math
 from collections.abc import Sequence
@@ -15,6 +16,12 @@ from sfm.scene.storeys import onto_floors
 from sfm.scene.tracks import distance_to, track
 
 
+def people_of(scene: Scene, crowd: int) -> np.ndarray:
+    """A scenario's roster lists one crowd after another; that of an `initial` table does not."""
+    crowds = scene.roster["crowd"]
+    return scene.roster[bisect.bisect_left(crowds, crowd) : bisect.bisect_right(crowds, crowd)]
+
+
 class Journeys:
     """Tracks have the shape (n, 2). They go by distance alone, and jump from a link's place to its exit."""
 
@@ -23,11 +30,12 @@ class Journeys:
         passages = scene.facilities.passages[self._links["passage"]]
         self._ridden = np.where(passages["kind"] == STAIR, 0.0, passages["length"])
         self._distance = cache(lambda place, x, y, radius: distance_to(routes, place, x, y, radius))
+        self._open_links = cache(self._links_from)
 
     def sample(self, crowd: int, most: int) -> list[Floats]:
         """The journeys of a crowd's first few people; none where it has no route."""
-        plan, roster = self._scene.crowds[crowd], self._scene.roster
-        people = roster[roster["crowd"] == crowd][:most]
+        plan = self._scene.crowds[crowd]
+        people = people_of(self._scene, crowd)[:most]
         if not plan.route or not len(people):
             return []
         starts = plan.spots if len(plan.spots) else np.column_stack([people["x"], people["y"]])
@@ -65,8 +73,18 @@ class Journeys:
             for place in stop:
                 if (total := metres + self._distance(place, x, y, radius)) < best[0]:
                     best = total, links, place
-            for index, link in enumerate(self._links):
-                further = metres + self._distance(int(link["place"]), x, y, radius) + self._ridden[index]
+            for index, walk, exit_x, exit_y in self._open_links(x, y, radius):
+                further = metres + walk + self._ridden[index]
                 if index not in taken and further < best[0]:
-                    heapq.heappush(frontier, (further, [*links, index], link["exit_x"], link["exit_y"]))
+                    heapq.heappush(frontier, (further, [*links, index], exit_x, exit_y))
         return best[1], best[2]
+
+    def _links_from(self, x: float, y: float, radius: float) -> list[tuple[int, float, float, float]]:
+        """Those that can be walked to, each with the distance to it and its exit."""
+        return [
+            (index, metres, exit_x, exit_y)
+            for index, (place, exit_x, exit_y) in enumerate(
+                self._links[["place", "exit_x", "exit_y"]].tolist()
+            )
+            if (metres := distance_to(self._routes, place, x, y, radius)) < math.inf
+        ]

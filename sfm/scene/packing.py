@@ -57,7 +57,7 @@ class Pen:
             points = points[
                 shapely.contains_xy(self.floor, *points.T) & shapely.contains_xy(self.area, *points.T)
             ]
-            bodies = _new_bodies(*points.T, self.radius)
+            bodies = _new_bodies(points[:, 0], points[:, 1], self.radius)
             _push_inside(self.walls, bodies, np.arange(len(bodies)))
             kept.append(points[~bodies["touching"]])
             missing, thrown = missing - len(kept[-1]), thrown + batch
