@@ -30,7 +30,10 @@ def find_stall(world: World, patience: float) -> dict[str, Any] | None:
     )  # behind someone held by design
     if not stuck.any():
         return _locked_out(world, patience)
-    return _report(world, people[walking[stuck]], progress_at[stuck].max())
+    # A jam dates from when its front stopped, however many have joined it since.
+    by_place = np.flatnonzero(stuck)[np.argsort(people["metres_left"][walking[stuck]], kind="stable")]
+    fronts = by_place[np.unique(queue[by_place], return_index=True)[1]]
+    return _report(world, people[walking[stuck]], progress_at[fronts].min())
 
 
 def _locked_out(world: World, patience: float) -> dict[str, Any] | None:

@@ -44,6 +44,8 @@ class StationParameters(Section):
     oppose_sidestep: Number = parameter(0.6, 0, 2, "share of the rest that becomes a step aside")
     mate_share: Number = parameter(0.3, 0, 5, "push within a group at `mate_gap`, as a share of ped_a")
     mate_gap: Number = parameter(0.3, 0, 2, "that gap (m)")
+    stair_wall_share: Number = parameter(0.65, 0, 1, "share of the walls' push that is left on a stair")
+    stair_follow_share: Number = parameter(0.45, 0, 1, "and of the follow force")
     mouth_height: Number = parameter(
         0.6, 0, 10, "across a stair's mouth, neighbours are this near in height (m)"
     )

@@ -4,10 +4,8 @@ import numpy as np
 import shapely
 
 import sfm
-
-
-def box(*bounds):
-    return shapely.box(*bounds).wkt
+from tests.scene.plans import box
+from tests.station.scenes import assert_all_counted, strides
 
 
 def crowd(name, route, **keys):
@@ -45,10 +43,9 @@ def run(scenario, overlap=0.012, **options):
     result = sfm.run({"record_every": 1, **scenario}, **options)
     rows, summary, outlines = result.trajectory, result.summary, result.facts["walkable_wkt"]
     assert np.isfinite(rows[["x", "y", "vx", "vy"]]).all(axis=None)
-    assert summary["demanded"] == summary["arrived"] + summary["inside"] + summary["waiting"]
+    assert_all_counted(result)
     assert summary["deepest_overlap"] < overlap
-    steps = rows.groupby("id")[["x", "y"]].diff().dropna()
-    assert np.hypot(steps.x, steps.y).max() < 0.3
+    assert shapely.length(strides(rows)).max() < 0.3
     for floor, on_it in rows.groupby("floor", observed=True) if "floor" in rows else [(None, rows)]:
         outline = shapely.from_wkt(outlines[floor] if floor else outlines).buffer(1e-6)
         assert shapely.contains_xy(outline, on_it.x, on_it.y).all()

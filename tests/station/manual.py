@@ -18,6 +18,7 @@ GIVEN = {
 FITTED = {
     *("time_gap", "ped_range", "ped_b", "asoc_mean", "sight_m", "sight_deg", "lane_lever", "follow_need"),
     *("follow_a", "follow_gap", "avoid_tie", "jamb_braking", "corner_clearance"),
+    *("stair_wall_share", "stair_follow_share"),
 }
 HEADER = "| Parameter | Default | Range | Value is | Meaning |\n|---|---|---|---|---|\n"
 

@@ -82,19 +82,26 @@ def deepest_overlap(trajectory, radii):
     return (radii[i] + radii[j] - np.linalg.norm(points[i] - points[j], axis=1)).max(initial=0)
 
 
+def assert_all_counted(run):
+    """The summary agrees with the tables, and nobody is lost."""
+    people, summary = run.people, run.summary
+    counts = {
+        "demanded": len(people),
+        "arrived": people.left.notna().sum(),
+        "inside": (people.entered.notna() & people.left.isna()).sum(),
+        "waiting": people.entered.isna().sum(),
+    }
+    assert counts == {key: summary[key] for key in counts}
+    assert counts["demanded"] == counts["arrived"] + counts["inside"] + counts["waiting"]
+
+
 def sound_run(scenario, **options):
     """Run a scenario of `plan`, and check what holds on every run."""
     run = sfm.run(scenario, **options)
     trajectory, people, summary = run.trajectory, run.people, run.summary
     assert_on_floor(trajectory, shapely.from_wkt(run.facts["walkable_wkt"]))
-    counts = {
-        "demanded": len(people),
-        "arrived": people.left.notna().sum(),
-        "inside": (trajectory.frame == summary["steps"]).sum(),
-        "waiting": people.entered.isna().sum(),
-    }
-    assert counts == {key: summary[key] for key in counts}
-    assert counts["demanded"] == counts["arrived"] + counts["inside"] + counts["waiting"]
+    assert_all_counted(run)
+    assert (trajectory.frame == summary["steps"]).sum() == summary["inside"]
     # Someone who leaves in a step is not in its frame, so the summary may know of a deeper one.
     assert deepest_overlap(trajectory, people.radius) <= summary["deepest_overlap"] + 1e-8
     return run

@@ -191,3 +191,18 @@ def test_threads_change_no_bit_of_a_station():
     pd.testing.assert_frame_equal(one.trajectory, three.trajectory, check_exact=True)
     pd.testing.assert_frame_equal(one.events, three.events, check_exact=True)
     assert timed(one).z.between(1, 3).any()
+
+
+def test_two_walk_abreast_on_a_stair_that_has_room_for_them():
+    def flow(**parameters):
+        scenario = storeys([climbers(90)], stairs={"s": flight(5, width=1.2)}, parameters=parameters)
+        ends = np.sort(run(scenario).events.end)
+        return 70 / (ends[80] - ends[10]) / 1.2
+
+    assert flow() == pytest.approx(0.93, rel=0.15)
+    assert flow(stair_wall_share=1) < 0.85 * 0.93
+
+
+def test_a_stream_on_a_stair_hardly_outruns_its_desired_speed():
+    scenario = storeys([descenders(90, desired_speed=1.34)], rise=4.6, stairs={"s": flight(5, width=2)})
+    assert -run(scenario).trajectory.query("11 < x < 17").vx.mean() < 1.1 * 0.694

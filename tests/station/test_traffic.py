@@ -178,3 +178,18 @@ def test_nobody_wedges_themselves_between_people_who_have_yet_to_set_off():
     room = sfm.Simulation("room", seed=1000)  # someone hurries into a gap 2.4 cm narrower than they are
     room.step(260)
     assert room.summary()["deepest_overlap"] < 0.01
+
+
+def test_a_jam_that_grows_is_dated_from_when_its_front_stopped():
+    plug, stream = bystanders(positions=[[10.5, 5]], start=0.1), {"area": box(0, 4, 1, 6), "rate": 0.3}
+    summary = sfm.run(plan(stream, plug, duration=200)).summary
+    assert summary["status"] == "stalled" and summary["stall"]["since"] < 60
+
+
+def test_nobody_gains_on_the_one_ahead_by_turning_aside_in_single_file():
+    ring = {"model": "station", "n_p": 30, "n_iter": 600, "walkway": {"length": 20, "width": 0.6}}
+    ring["walkway"]["two_way"] = False
+    simulation = sfm.Simulation(ring)
+    simulation.step(600)
+    gap = 20 / 30 - 2 * simulation.parameters.radius
+    assert simulation.state().vx.abs().mean() == pytest.approx(gap / simulation.parameters.time_gap, rel=0.2)

@@ -167,3 +167,15 @@ def test_a_train_empties_before_it_fills_and_leaves_the_rest_behind():
 def test_people_left_by_the_last_train_are_counted_and_are_no_stall():
     summary = run(platform(times=[40], capacity=25) | {"duration": 200}).summary
     assert (summary["status"], summary["inside"]) == ("time_limit", 15)
+
+
+def test_someone_who_comes_too_late_to_reach_a_door_is_not_left_behind():
+    train = {"area": box(8, 0, 28, 6), "doors": [[22, 0]], "times": [0, 60], "dwell": 10}
+    events = run(hall([walker(["train"])], trains={"train": train})).events
+    assert events[["event", "part"]].to_numpy().tolist() == [["boarded", 1]] and events.queued[0] < 10
+
+
+def test_those_still_queueing_at_a_door_are_left_behind():
+    events = run(platform(times=[60, 160], dwell=20)).events
+    first = events[events.part == 0].event.value_counts()
+    assert 0 < first["left_behind"] == 40 - first["boarded"]

@@ -19,6 +19,7 @@ from sfm.engine.station.survey import person_at, points, stands
 from sfm.engine.world import Person, World
 from sfm.physics.station.driving import capped, clamped, drive
 from sfm.physics.station.walls import slide
+from sfm.scene.facilities import NONE
 
 _BLOCK = 32
 
@@ -70,6 +71,8 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         body.vx, body.vy, body.free = person.vx, person.vy, 0.0
     if not walks:
         return
+    if walls.single_file:  # a turn to pass would only take the one ahead out of the headway's band
+        hx, hy, tug_x, tug_y = person.ex, person.ey, 0.0, 0.0
     standing = list_standing(world, near, nears, seen)
     if standing:
         hx, hy = round_the_standing(world, person, seen[:standing], hx, hy)
@@ -83,10 +86,14 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
             edges = unhindered > speed and not was_squeezed
             speed, nears = min(unhindered, EDGING_SPEED), heeded
 
+    wall_x, wall_y = walls.x, walls.y
+    if work.paced and person.passage != NONE:  # on a stair
+        wall_x, wall_y = wall_x * law.stair_wall_share, wall_y * law.stair_wall_share
+        tug_x, tug_y = tug_x * law.stair_follow_share, tug_y * law.stair_follow_share
     push_x, push_y = pushes(world, person, near, keep_nearest(world, team, person, nears), hx, hy)
     drive_x, drive_y = drive(speed, hx, hy, person.vx, person.vy, gap, law)
     slide_x, slide_y = slide(
-        (walls.x, walls.y),
+        (wall_x, wall_y),
         (drive_x, drive_y),
         (hx, hy),
         (person.ex, person.ey),
@@ -94,7 +101,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         speed,
         law,
     )
-    ax, ay = drive_x + push_x + tug_x + walls.x + slide_x, drive_y + push_y + tug_y + walls.y + slide_y
+    ax, ay = drive_x + push_x + tug_x + wall_x + slide_x, drive_y + push_y + tug_y + wall_y + slide_y
     ax, ay = clamped(ax, ay, law.max_acceleration)
     body.vx, body.vy = capped(person.vx + ax * law.dt, person.vy + ay * law.dt, speed, hx, hy, law)
     if edges:  # the drive alone is too weak for a crowd that presses

@@ -22,6 +22,7 @@ class WallsFelt(NamedTuple):
     distance: float  # to the nearest wall, or less
     outline: int  # of that wall
     screens: int  # how many edges were put in `Work.screens`
+    single_file: bool  # the walls on both sides leave no room for two abreast
 
 
 @inlined
@@ -30,7 +31,7 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
     if person.buried:
         depth, nx, ny = way_out(walls, person.x, person.y)
         size = wall_push(-depth - person.radius, law)
-        return WallsFelt(size * nx, size * ny, 0.0, -1, 0)
+        return WallsFelt(size * nx, size * ny, 0.0, -1, 0, False)
     muted = person.muted_outline if world.clock[0].time < person.recovers_until else -1
     fx = fy = back_from_left = back_from_right = 0.0
     nearest, outline, screens = walls.reach, -1, 0
@@ -54,6 +55,7 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
         if distance - person.radius < law.wall_range and edge.outline != muted and edge.crossing < 0:
             point, count = points[count], count + 1
             point.distance, point.nx, point.ny, point.corner = distance, nx, ny, along <= 0
+    to_left = to_right = np.inf
     for at in range(count):
         share = 1.0 if count == 1 else _share_felt(walls, person.x, person.y, points, count, at)
         if share > 0:
@@ -66,8 +68,13 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
                     back_from_left += back
                 else:
                     back_from_right += back
+            elif nx * person.ey - ny * person.ex > _SAME_WALL:
+                to_left = min(to_left, points[at].distance)
+            elif ny * person.ex - nx * person.ey > _SAME_WALL:
+                to_right = min(to_right, points[at].distance)
     relief = jamb_relief(back_from_left, back_from_right, law)
-    return WallsFelt(fx + relief * person.ex, fy + relief * person.ey, nearest, outline, screens)
+    single_file = to_left + to_right < 4 * person.radius - 1e-6
+    return WallsFelt(fx + relief * person.ex, fy + relief * person.ey, nearest, outline, screens, single_file)
 
 
 @inlined
