@@ -7,6 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.parser import Parser
 from ruamel.yaml.reader import ReaderError
 
 from sfm.errors import InputError
@@ -72,10 +73,11 @@ def _key_in(node: dict[Any, Any] | list[Any], part: str, dotted: str) -> Any:
 
 def _parse(content: bytes | str, source: str) -> Any:
     try:
-        _check_extent(content, source)
-        return YAML(typ="safe", pure=True).load(content)
-    except InputError:
-        raise
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Parser = _BoundedParser
+        return yaml.load(content)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
     except ReaderError as error:
         raise InputError(f"{source}: not UTF-8 text ({str(error).splitlines()[0]})") from None
     except MarkedYAMLError as error:
@@ -92,28 +94,36 @@ def _parse(content: bytes | str, source: str) -> Any:
         raise InputError(f"{source}: cannot be read as YAML ({error})") from None
 
 
-def _check_extent(content: bytes | str, source: str) -> None:
-    """Count depth and values before anything is built; an alias counts as all that it repeats."""
-    values = 0
-    anchored: dict[str, tuple[int, int]] = {}  # values and levels
-    open_nodes: list[tuple[str, int]] = []  # anchor, and values before it
-    deepest = [0]  # the level reached in the document, and within each open node
-    for event in YAML(typ="safe", pure=True).parse(content):
+class _BoundedParser(Parser):
+    """Counts depth and values before anything is built; an alias counts as all that it repeats."""
+
+    def __init__(self, loader: YAML) -> None:
+        super().__init__(loader)
+        self._values = 0
+        self._anchored: dict[str, tuple[int, int]] = {}  # values and levels
+        self._open_nodes: list[tuple[str, int]] = []  # anchor, and values before it
+        self._deepest = [0]  # the level reached in the document, and within each open node
+
+    def get_event(self) -> Any:
+        event = super().get_event()
+        anchored, open_nodes, deepest = self._anchored, self._open_nodes, self._deepest
         if isinstance(event, events.CollectionStartEvent):
-            open_nodes.append((event.anchor, values))
+            open_nodes.append((event.anchor, self._values))
             deepest.append(len(open_nodes))
-            values += 1
+            self._values += 1
             anchored[event.anchor] = MAX_VALUES, 0  # until it closes, an alias would repeat it without end
         elif isinstance(event, events.CollectionEndEvent):
             (anchor, before), level = open_nodes.pop(), deepest.pop()
-            anchored[anchor] = values - before, level - len(open_nodes)
+            anchored[anchor] = self._values - before, level - len(open_nodes)
             deepest[-1] = max(deepest[-1], level)
         elif isinstance(event, events.AliasEvent):
             repeated, levels = anchored.get(event.anchor, (1, 0))
-            values, deepest[-1] = values + repeated, max(deepest[-1], len(open_nodes) + levels)
+            self._values += repeated
+            deepest[-1] = max(deepest[-1], len(open_nodes) + levels)
         elif isinstance(event, events.ScalarEvent):
-            values += 1
+            self._values += 1
         if deepest[-1] > MAX_DEPTH:
-            raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels")
-        if values > MAX_VALUES:
-            raise InputError(f"{source}: holds more than the limit of {MAX_VALUES:,} values")
+            raise InputError(f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._values > MAX_VALUES:
+            raise InputError(f"holds more than the limit of {MAX_VALUES:,} values")
+        return event
