@@ -9,6 +9,7 @@ import shapely
 from sfm.analysis.layout import PASSAGES, Floor
 from sfm.analysis.maps import walkable_parts
 from sfm.analysis.motion import Motion
+from sfm.compiler.jit import kernel
 
 REACH = 3  # cells. At 0.5 m that is 7.25 m², where one more person never skips one of Fruin's levels
 
@@ -32,6 +33,14 @@ class Space(NamedTuple):
     floors: tuple[Floor, ...]
     shape: shapely.Geometry
     queue: shapely.Geometry  # the part of it that is meant for waiting
+
+
+class Densities(NamedTuple):
+    """In people/m²."""
+
+    met: np.ndarray  # by each person; NaN off the floor
+    cells: np.ndarray  # all that have someone near
+    in_cells: np.ndarray
 
 
 def spaces_of(floors: list[Floor]) -> list[Space]:
@@ -71,6 +80,7 @@ class Cells:
         for column in self._nearby.T:
             self._area_nearby += self.area[column]
         self._area_nearby[-1] = np.nan
+        self._people, self._listed = np.zeros((2, self.count + 1), np.int32)
 
     def of(self, rows: Motion) -> np.ndarray:
         """The cell of each row; `count` for those off the floor."""
@@ -85,11 +95,27 @@ class Cells:
             cells[here[found >= 0]] = found[found >= 0]
         return cells
 
-    def densities(self, occupied: np.ndarray, at: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """People/m² about the cells `at`, with one person in each of the cells `occupied`."""
-        # Sight is mutual, so each person counts in the cells that they see.
-        people = np.bincount(self._nearby[occupied].ravel(), minlength=self.count + 1)
-        return people[at] / self._area_nearby[at]
+    def densities(self, occupied: np.ndarray) -> Densities:
+        """With one person in each of the cells `occupied`. The cost follows them, and not the floor."""
+        people, area = self._people, self._area_nearby
+        listed = self._listed[: _count_in_sight(self._nearby, occupied, people, self._listed)]
+        cells = listed[listed < self.count]
+        found = Densities(people[occupied] / area[occupied], cells, people[cells] / area[cells])
+        people[listed] = 0
+        return found
+
+
+@kernel
+def _count_in_sight(nearby: np.ndarray, occupied: np.ndarray, people: np.ndarray, listed: np.ndarray) -> int:
+    """Sight is mutual, so each person counts in the cells that they see. Returns how many it lists."""
+    count = 0
+    for own in occupied:
+        for cell in nearby[own]:
+            if people[cell] == 0:
+                listed[count] = cell
+                count += 1
+            people[cell] += 1
+    return count
 
 
 class _Grid:

@@ -125,6 +125,6 @@ def _rows(trajectory: Trajectory, frames: range, floors: list[Floor], one_in: in
         part["person"], part["frame"] = rows.person, (rows.frame - frames.start) // frames.step
         part["floor"] = rows.floor if len(rows.floor) else floors[0].number
         part["x"], part["y"], part["speed"] = rows.along, rows.y, np.nan_to_num(rows.speed)
-        part["density"] = np.nan_to_num(np.concatenate([cells.densities(now, now) for now in moments]))
+        part["density"] = np.nan_to_num(np.concatenate([cells.densities(now).met for now in moments]))
         parts.append(part[shown[rows.person]])
     return np.concatenate(parts)

@@ -74,23 +74,21 @@ class ServiceMeter:
         occupied, met = self._cells.of(rows), np.empty(len(rows.x))
         frames, starts = np.unique(rows.frame, return_index=True)
         for frame, low, high in zip(frames, starts, [*starts[1:], len(met)], strict=False):
-            density = self._cells.densities(occupied[low:high])
-            met[low:high] = density[occupied[low:high]]
-            self._look(self._frames.index(frame), density[:-1])
+            met[low:high], used, density = self._cells.densities(occupied[low:high])
+            self._look(self._frames.index(frame), used, density)
         bands = self._bands[occupied]
         rated = bands != _CARRIED
         floor = rows.floor if len(rows.floor) else np.full(len(met), self._floors[0].number)
         classes = (floor, bands, self._crowd[rows.person], _levels(met, bands))
         np.add.at(self._people, tuple(column[rated] for column in classes), 1)
 
-    def _look(self, number: int, density: np.ndarray) -> None:
+    def _look(self, number: int, used: np.ndarray, density: np.ndarray) -> None:
         if (minute := number // self._looks_a_minute) != self._minute:
             self._peak, self._minute = np.maximum(self._peak, self._this_minute), minute
             self._this_minute[:] = 0
-        self._total += density
-        self._this_minute += density
-        used = np.flatnonzero(density > 0)
-        self._looks[used, _levels(density[used], self._bands[used])] += 1
+        self._total[used] += density
+        self._this_minute[used] += density
+        self._looks[used, _levels(density, self._bands[used])] += 1
 
     def times(self) -> pd.DataFrame:
         """floor, bands, crowd, level and person_seconds, with all levels wherever a crowd was."""

@@ -15,6 +15,8 @@ from sfm.scene.scene import Scene
 from sfm.scene.storeys import onto_floors
 from sfm.scene.tracks import distance_to, track
 
+_MANY_CROWDS = 50
+
 
 def people_of(scene: Scene, crowd: int) -> np.ndarray:
     """A scenario's roster lists one crowd after another; that of an `initial` table does not."""
@@ -33,7 +35,8 @@ class Journeys:
         self._open_links = cache(self._links_from)
 
     def sample(self, crowd: int, most: int) -> list[Floats]:
-        """The journeys of a crowd's first few people; none where it has no route."""
+        """The journeys of a crowd's first few people; fewer among many crowds, none without a route."""
+        most = math.ceil(most * min(1, _MANY_CROWDS / len(self._scene.crowds)))
         plan = self._scene.crowds[crowd]
         people = people_of(self._scene, crowd)[:most]
         if not plan.route or not len(people):
