@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from sfm.spec.gpu import why_no_gpu
@@ -10,6 +12,14 @@ HAS_GPU = why_no_gpu() is None
 def variant(request):
     """Runs a test on every variant of `helbing`."""
     return request.param
+
+
+@pytest.fixture
+def press_ctrl_c():
+    """A shell that starts the tests in the background has told them to ignore it."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, handler)
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,10 @@ kernel serves every thread count.
 
 import ctypes
 import os
+import signal
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,19 +39,40 @@ def new_team(size: int) -> list[Team]:
 
 
 def run_together(size: int, work: Callable[[Team], None]) -> None:
-    team = new_team(size)
-    # Daemons, since a member whose leader was interrupted before it began would wait for ever.
-    others = [threading.Thread(target=work, args=(member,), daemon=True) for member in team[1:]]
-    for thread in others:
-        thread.start()
-        # A scheduler may leave a new thread on its parent's core for longer than the work takes.
-        free_cores = os.sched_getaffinity(0) - {_LIBC.sched_getcpu()}
-        if thread.native_id and len(free_cores) >= len(others):
-            with suppress(OSError):  # it has ended, or a cluster has taken the core away
-                os.sched_setaffinity(thread.native_id, free_cores)
-    work(team[0])
-    for thread in others:
-        thread.join()
+    leader, *others = new_team(size)
+    if not others:
+        work(leader)
+        return
+    # Members whose leader was interrupted before it began would spin for ever.
+    with holding_back_ctrl_c():
+        # Daemons, since another signal's handler may still raise.
+        threads = [threading.Thread(target=work, args=(member,), daemon=True) for member in others]
+        for thread in threads:
+            thread.start()
+            # A scheduler may leave a new thread on its parent's core for longer than the work takes.
+            free_cores = os.sched_getaffinity(0) - {_LIBC.sched_getcpu()}
+            if thread.native_id and len(free_cores) >= len(others):
+                with suppress(OSError):  # it has ended, or a cluster has taken the core away
+                    os.sched_setaffinity(thread.native_id, free_cores)
+        work(leader)
+        for thread in threads:
+            thread.join()
+
+
+@contextmanager
+def holding_back_ctrl_c() -> Iterator[None]:
+    """It takes effect when the block ends."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    heard: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,5 +1,7 @@
 """Stepping by hand."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,3 +76,15 @@ def test_a_density_that_leaves_no_room_between_the_walls_is_refused():
     # The walkway would be 0.1 mm wide, and people start 1 mm from each wall.
     with pytest.raises(sfm.InputError, match="walkway.density = 1000"):
         sfm.Simulation({"n_p": 5, "walkway": {"length": 1e5, "width": 0.2, "density": 1000}})
+
+
+def test_ctrl_c_leaves_no_thread_behind_and_no_step_half_done(monkeypatch, press_ctrl_c):
+    calm, disturbed = (sfm.Simulation({"n_p": 2500}, threads=2) for _ in range(2))
+    threads, start = threading.active_count(), threading.Thread.start
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(threading.Thread, "start", lambda it: (start(it), press_ctrl_c()))
+        disturbed.step()
+    assert threading.active_count() == threads
+    disturbed.step()
+    calm.step(2)
+    assert disturbed.state().equals(calm.state())

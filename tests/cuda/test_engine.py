@@ -1,6 +1,5 @@
 """What sets `cuda` apart. The tests of all variants hold it to the model."""
 
-import signal
 import subprocess
 import sys
 
@@ -115,11 +114,11 @@ def test_people_leave_the_device_only_to_be_recorded_or_read(monkeypatch):
     assert (recorded.query("frame == 1")[["x", "y", "vx", "vy"]].to_numpy() == motion(crowd)).all()
 
 
-def test_ctrl_c_waits_for_the_end_of_a_step():
+def test_ctrl_c_waits_for_the_end_of_a_step(press_ctrl_c):
     calm, disturbed = (sfm.Simulation(WALKWAY, variant="cuda") for _ in range(2))
     device = disturbed.engine._device
     count = device._count
-    device._count = lambda tiles: (signal.raise_signal(signal.SIGINT), count(tiles))
+    device._count = lambda tiles: (press_ctrl_c(), count(tiles))
     with pytest.raises(KeyboardInterrupt):
         disturbed.step()
     device._count = count

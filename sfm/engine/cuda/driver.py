@@ -1,9 +1,5 @@
 """An engine whose people live on the device, and come to the host when something there needs them."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +8,7 @@ from numpy.typing import NDArray
 
 from sfm.compiler.cuda.kernels import device_name
 from sfm.compiler.stages import stage_address, types_of
-from sfm.compiler.team import new_team
+from sfm.compiler.team import holding_back_ctrl_c, new_team
 from sfm.engine.cuda.device import Device, Moment
 from sfm.engine.engine import Engine
 from sfm.engine.helbing.setup import machinery
@@ -70,7 +66,8 @@ class DeviceEngine(Engine):
         return self._world.people[: self.clock["inside"]]
 
     def _step(self, most: int) -> None:
-        with _holding_back_ctrl_c():
+        # Between two launches of a step it would leave counts behind, by which the next step writes astray.
+        with holding_back_ctrl_c():
             if self._has_routes or self.clock["waiting"]:
                 self._step_with_host()
             else:
@@ -99,19 +96,3 @@ class DeviceEngine(Engine):
                 if clock["paused"]:
                     break
         self._device.finish(self._world.tallies)
-
-
-@contextmanager
-def _holding_back_ctrl_c() -> Iterator[None]:
-    """Between two launches of a step it would leave counts behind, by which the next step writes astray."""
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
-        yield
-        return
-    heard: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if heard:
-            signal.raise_signal(signal.SIGINT)
