@@ -10,14 +10,14 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
@@ -60,17 +60,48 @@ def compiled_for(function: Callable[..., Any], argument_types: tuple[Any, ...], 
 
 def is_cached(function: Callable[..., Any], facts: object, compiler: str = __name__) -> bool:
     folder = _folder(function, compiler, _fingerprint(facts))
-    return any(folder.glob(f"*/*.{function.__name__}-*.nbi"))
+    with suppress(OSError):
+        return any(folder.glob(f"*/*.{function.__name__}-*.nbi"))
+    return False
+
+
+def can_store() -> bool:
+    with suppress(OSError):
+        _cache_root().mkdir(parents=True, exist_ok=True)
+    return os.access(_cache_root(), os.W_OK)
+
+
+class _OnlyFolder(UserProvidedCacheLocator):
+    """Where it cannot write, numba would cache beside the source, and miss edits to what a kernel imports."""
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> Any:
+        return cls(py_func, py_file)
+
+
+class _Entries(CompileResultCacheImpl):
+    _locator_classes = (_OnlyFolder,)
 
 
 class _CheckedCache(FunctionCache):
-    """numba's cache, except that a damaged or mixed-up entry is compiled again."""
+    """numba's cache, except that an entry that is damaged, mixed up or out of reach is compiled again."""
+
+    _impl_class = _Entries
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            _announce(f"kernels cannot be kept in {_cache_root()} ({error.strerror}); set SFM_CACHE_DIR")
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             loaded = super().load_overload(sig, target_context)
+        except OSError:
+            return None
         except (EOFError, pickle.UnpicklingError):
-            self.flush()
+            with suppress(OSError):
+                self.flush()
             return None
         # Two processes that store different argument types at once choose the same file name.
         return loaded if loaded is not None and loaded.signature.args == tuple(sig) else None
@@ -86,7 +117,7 @@ def _dispatcher(function: Callable[..., Any], **flags: bool) -> Any:
 def caching_for(function: Callable[..., Any], compiler: str, facts: object) -> Iterator[None]:
     """What the module `compiler` caches meanwhile goes to a folder named after these facts."""
     if not is_cached(function, facts, compiler):
-        _announce_compiling()
+        _announce("compiling kernels; later runs load them from the cache")
     with _caching_in(_folder(function, compiler, _fingerprint(facts))):
         yield
 
@@ -117,8 +148,9 @@ def _collecting_rarely() -> Iterator[None]:
 
 
 @cache
-def _announce_compiling() -> None:
-    print("sfm: compiling kernels; later runs load them from the cache", file=sys.stderr)
+def _announce(message: str) -> None:
+    """Once in a process."""
+    print(f"sfm: {message}", file=sys.stderr)
 
 
 def _fingerprint(facts: object) -> str:

@@ -17,7 +17,7 @@ import numba
 from numba import types
 from numba.extending import intrinsic
 
-from sfm.compiler.jit import compiled_for, is_cached
+from sfm.compiler.jit import can_store, compiled_for, is_cached
 from sfm.compiler.references import Reference
 from sfm.compiler.team import Team, new_team
 
@@ -43,7 +43,7 @@ def _signature(argument_types: tuple[Any, ...]) -> tuple[Any, ...]:
 def compiling_aside(stages: Sequence[Stage], argument_types: tuple[Any, ...]) -> Iterator[None]:
     """While the block runs, another process puts these stages in the cache; numba uses one core in each."""
     missing = [stage for stage in stages if not is_cached(stage, _signature(argument_types))]
-    if not missing or len(os.sched_getaffinity(0)) == 1:
+    if not missing or len(os.sched_getaffinity(0)) == 1 or not can_store():
         yield
         return
     # Should it fail, the stages are compiled here when they are asked for, and the fault shows then.

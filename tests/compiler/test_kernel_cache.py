@@ -1,10 +1,15 @@
 """The kernel cache, on a copy of the package with a small kernel added."""
 
+import errno
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+
+import pytest
+from numba.core.caching import IndexDataCacheFile
 
 import sfm
 from sfm.compiler import jit, stages
@@ -18,30 +23,41 @@ print(sfm.compiler.jit.compiled_for(sfm.kernel.apply, (numba.int64,)).entry_poin
 """
 
 
-def test_a_kernel_compiles_once_and_again_after_an_edit_to_a_formula_that_it_inlines(tmp_path):
-    package = shutil.copytree(Path(sfm.__file__).parent, tmp_path / "sfm")
+def same(x):
+    return x
+
+
+def write_package(folder, factor):
+    package = folder / "sfm"
+    if not package.exists():
+        shutil.copytree(Path(sfm.__file__).parent, package, ignore=shutil.ignore_patterns("*.nb?"))
     (package / "kernel.py").write_text(KERNEL)
+    (package / "formula.py").write_text(FORMULA.format(factor))
 
+
+def result_and_messages(folder):
+    environment = os.environ | {"SFM_CACHE_DIR": str(folder / "cache")}
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", CALL], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return int(done.stdout), done.stderr
+
+
+def test_a_kernel_compiles_once_and_again_after_an_edit_to_a_formula_that_it_inlines(tmp_path):
     def result_and_whether_compiled():
-        environment = os.environ | {"SFM_CACHE_DIR": str(tmp_path / "cache")}
-        done = subprocess.run(
-            [sys.executable, "-B", "-c", CALL], cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return int(done.stdout), "compiling" in done.stderr
+        result, messages = result_and_messages(tmp_path)
+        return result, "compiling" in messages
 
-    (package / "formula.py").write_text(FORMULA.format(2))
+    write_package(tmp_path, 2)
     assert result_and_whether_compiled() == (14, True)
     assert result_and_whether_compiled() == (14, False)
-    (package / "formula.py").write_text(FORMULA.format(3))
+    write_package(tmp_path, 3)
     assert result_and_whether_compiled() == (21, True)
     assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2
 
 
 def test_entries_that_are_mixed_up_or_cut_short_are_compiled_again(tmp_path, monkeypatch):
-    def same(x):
-        return x
-
     def results_and_loads():
         compiled = jit.kernel(same)
         return repr(compiled(7)), repr(compiled(2.5)), sum(compiled.stats.cache_hits.values())
@@ -72,3 +88,27 @@ def test_another_process_compiles_stages_into_this_cache(tmp_path, monkeypatch):
         pass
     assert jit.is_cached(tick, signature)
     assert not jit.is_cached(record, signature)
+
+
+def test_a_cache_that_cannot_be_made_never_serves_code_from_before_an_edit(tmp_path):
+    (tmp_path / "cache").touch()
+    for factor in (2, 3):
+        write_package(tmp_path, factor)
+        result, messages = result_and_messages(tmp_path)
+        assert result == 7 * factor
+        assert messages.count("set SFM_CACHE_DIR") == 1
+    assert not list(tmp_path.rglob("*.nb?"))
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.EACCES, errno.ENOSPC], ids=errno.errorcode.get)
+def test_a_cache_that_takes_no_more_files_is_still_read(code, tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(jit, "_cache_root", lambda: tmp_path)
+    monkeypatch.setattr(jit, "source_digest", lambda *modules: "digest")
+    assert jit.kernel(same)(7) == 7
+    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    monkeypatch.setattr(IndexDataCacheFile, "_open_for_write", refuse)
+    compiled = jit.kernel(same)
+    assert (compiled(7), compiled(2.5), sum(compiled.stats.cache_hits.values())) == (7, 2.5, 1)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from sfm.compiler.cuda.copies import looping, rebuilt
 from sfm.compiler.cuda.lowering import LOWERED
-from sfm.compiler.jit import caching_for
+from sfm.compiler.jit import caching_for, can_store
 
 _THREADS_PER_BLOCK = 128
 
@@ -59,7 +59,7 @@ def _compiled(function: Any, argument_types: Any) -> Any:
     kernel = looping(_on_device(function), function.__name__)
     with caching_for(function, __name__, (argument_types, version("numba-cuda"), device_name())):
         # No link-time optimisation, so that the PTX that the tests read is the PTX that runs.
-        dispatcher = cuda.jit((numba.int64, argument_types), lto=False, cache=True)(kernel)
+        dispatcher = cuda.jit((numba.int64, argument_types), lto=False, cache=can_store())(kernel)
     (compiled,) = dispatcher.overloads.values()
     return compiled
 
