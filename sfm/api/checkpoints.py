@@ -1,9 +1,13 @@
 """A long run's progress on disk, from which it resumes to the same bits."""
 
+import fcntl
 import os
 import shutil
+import sys
 import time
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +15,35 @@ import numpy as np
 
 from sfm.engine.engine import Engine
 from sfm.tables.appending import footer_of, set_footer
-from sfm.tables.atomic import replacing
+from sfm.tables.atomic import flush, replacing
 
 _PREFIX = ".checkpoint-"
+
+
+@contextmanager
+def sole_use_of(out: Path) -> Iterator[None]:
+    """Wait for other runs into this folder, which would append to the same checkpoint or remove it."""
+    out.mkdir(parents=True, exist_ok=True)
+    folder = os.open(out, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some clusters' disks have no locks
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                print(f"sfm: waiting for another run into {out} to end", file=sys.stderr)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        with suppress(OSError):  # a child that was forked meanwhile would keep the lock
+            fcntl.flock(folder, fcntl.LOCK_UN)
+        os.close(folder)
+
+
+def bytes_kept(out: Path) -> int:
+    """Of the rows in checkpoints, which a run that resumes need not write again."""
+    with suppress(OSError):  # another run has just ended
+        return max((rows.stat().st_size for rows in out.glob(f"{_PREFIX}*/rows")), default=0)
+    return 0
 
 
 class Checkpoints:
@@ -51,13 +81,18 @@ class Checkpoints:
             shutil.rmtree(self._folder, ignore_errors=True)  # a damaged state does not belong to these rows
             self._folder.mkdir()
             self.trajectory = trajectory.replace(self._folder / "rows")
-        with self.trajectory.open("rb") as rows:
-            os.fsync(rows.fileno())
+        flush(self.trajectory)
         rows_end, footer = footer_of(self.trajectory)
         state: dict[str, Any] = engine.snapshot()
         with replacing(self._folder / "state.npz") as partial, partial.open("wb") as file:
             np.savez(file, rows_end=rows_end, footer=np.frombuffer(footer, np.uint8), **state)
         self._saved_at = time.monotonic()
+
+    def hand_over(self, trajectory: Path) -> None:
+        """Give any rows so far this name. What is slow or may fail comes first, while a run can resume."""
+        if self.trajectory:
+            flush(self.trajectory)
+            self.trajectory.replace(trajectory)
 
     def clear(self) -> None:
         """Remove this run's checkpoint, and those of the runs that it has replaced."""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from sfm.api.checkpoints import Checkpoints
+from sfm.api.checkpoints import Checkpoints, bytes_kept, sole_use_of
 from sfm.api.recording import Progress, Recording
 from sfm.errors import InputError
 from sfm.spec.base import BYTES_PER_ROW
@@ -95,7 +95,8 @@ def run(
         facts["initial"] = str(initial) if isinstance(initial, str | Path) else "DataFrame"
     if folder is None:
         return _run_in_memory(recording, facts, progress)
-    _run_to_folder(recording, facts, progress, folder, checkpoint_seconds)
+    with sole_use_of(folder):
+        _run_to_folder(recording, facts, progress, folder, checkpoint_seconds)
     return Run(folder)
 
 
@@ -130,8 +131,7 @@ def _run_to_folder(
         write_json(summary, outcome.summary)
         if events:
             write_table(events, outcome.events, facts)
-        if checkpoints.trajectory:
-            checkpoints.trajectory.replace(trajectory)
+        checkpoints.hand_over(trajectory)
     stale = folder / "events.parquet"  # of the run that this one replaces, or else the user's own
     with suppress(InputError):
         if not events and "elements" in read_footer(stale):
@@ -172,7 +172,8 @@ def _check_room(scenario: Scenario, people: int, folder: Path | None) -> None:
         existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
         if not existing.is_dir():
             raise InputError(f"out = {str(folder)!r}: {existing} is a file, not a folder")
-        needed, free, where = BYTES_PER_ROW * rows, shutil.disk_usage(existing).free, f"disk at {folder}"
+        needed, free = BYTES_PER_ROW * rows, shutil.disk_usage(existing).free + bytes_kept(folder)
+        where = f"disk at {folder}"
     if needed > free:
         raise InputError(
             f"n_p = {people}, n_iter = {scenario.steps}, record_every = {every}: the trajectory needs about "

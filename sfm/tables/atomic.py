@@ -15,13 +15,17 @@ def replacing(path: Path, overwrite: bool = True) -> Iterator[Path]:
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         yield partial
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
+        flush(partial)
         if not overwrite:
             path.touch(exist_ok=False)  # claims the name, also on a disk that has no hard links
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
 
 
 def remove_partials(path: Path) -> None:

@@ -1,5 +1,10 @@
 """A run that is cut short resumes to the bits of one that is not."""
 
+import errno
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pandas as pd
 import pytest
 
@@ -70,3 +75,42 @@ def test_rows_written_after_the_last_checkpoint_are_dropped(tmp_path):
 def test_another_run_does_not_resume_from_it(tmp_path):
     cut_short(WALKWAY, tmp_path, 300)
     assert sfm.run(WALKWAY, seed=1, out=tmp_path).trajectory.equals(sfm.run(WALKWAY, seed=1).trajectory)
+
+
+@pytest.mark.parametrize("seed", [0, 1], ids=["identical", "other"])
+def test_runs_into_one_folder_take_turns(seed, tmp_path):
+    second = []
+
+    def start_second(done, total):
+        if not second and done > 900 and any(tmp_path.glob(".checkpoint-*/state.npz")):
+            second.append(thread.submit(sfm.run, WALKWAY, seed=seed, out=tmp_path))
+            assert not wait(second, timeout=2).done
+
+    with ThreadPoolExecutor(1) as thread:
+        sfm.run(WALKWAY, out=tmp_path, progress=start_second, checkpoint_seconds=0)
+    assert second[0].result().trajectory.equals(sfm.run(WALKWAY, seed=seed).trajectory)
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_resumed_run_needs_room_only_for_the_rest(tmp_path, monkeypatch):
+    cut_short(WALKWAY, tmp_path / "begun", 900)
+    usage = shutil.disk_usage(tmp_path)._replace(free=15_000_000)  # of the 19 MB that all rows take
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    with pytest.raises(sfm.InputError, match="the trajectory needs"):
+        sfm.run(WALKWAY, out=tmp_path / "fresh")
+    assert sfm.run(WALKWAY, out=tmp_path / "begun").summary["steps"] == 1500
+
+
+def test_a_failure_to_flush_the_last_rows_keeps_the_checkpoint(tmp_path, monkeypatch):
+    def refuse(descriptor):
+        if os.fstat(descriptor).st_size > 1_000_000:
+            raise OSError(errno.ENOSPC, "full")
+
+    cut_short(WALKWAY, tmp_path, 900)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
+        patch.setattr(os, "fsync", refuse)
+        sfm.run(WALKWAY, out=tmp_path)
+    seen = []
+    resumed = sfm.run(WALKWAY, out=tmp_path, progress=lambda done, total: seen.append(done))
+    assert seen[0] > 300
+    assert resumed.trajectory.equals(sfm.run(WALKWAY).trajectory)
