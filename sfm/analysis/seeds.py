@@ -30,11 +30,13 @@ def paired_differences(table: pd.DataFrame, axis: str, baseline: str, keys: list
     return over_seeds(pairs.dropna(subset="difference"), [axis, *keys], ["difference"])
 
 
+def drawn_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    """Tracks cannot be averaged, so one run stands for each n_p: the first that did not stall, if any."""
+    return runs.sort_values("stalled", kind="stable").drop_duplicates("n_p").sort_index()
+
+
 def pooled_overviews(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """From the tables of all runs' `Overview`s, each with the columns n_p, seed and stalled."""
-    tracks = tables["tracks"]
-    # Tracks cannot be averaged, so one run stands for each n_p: the first that did not stall, if any.
-    shown = tables["runs"].sort_values("stalled", kind="stable").drop_duplicates("n_p")[["n_p", "seed"]]
     moving = ["density", "speed", "forward_speed"]
     return {
         "runs": tables["runs"],
@@ -43,7 +45,7 @@ def pooled_overviews(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFra
         "profile": over_seeds(tables["profile"], ["n_p", "crowd", "y"], ["density", "speed"]),
         "speeds": over_seeds(_with_empty_bins(tables["speeds"]), ["n_p", "speed"], ["probability_density"]),
         "maps": over_seeds(tables["maps"], ["n_p", "x", "y", "cell"], ["density", "speed"]),
-        "tracks": tracks.merge(shown),
+        "tracks": tables["tracks"].merge(drawn_runs(tables["runs"])[["n_p", "seed"]]),
     }
 
 

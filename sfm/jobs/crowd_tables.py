@@ -1,13 +1,15 @@
 """Pool the runs of the crowd study over their seeds."""
 
-from sfm.analysis.seeds import pooled_overviews
+from sfm.analysis.seeds import drawn_runs, pooled_overviews
 from sfm.jobs.request import Request, serve
 from sfm.tables.gathered import read_bundles
 from sfm.tables.store import write_table
 
 
 def main(request: Request) -> None:
-    pooled = pooled_overviews(read_bundles(request.inputs))
+    tables = read_bundles(request.inputs, ["runs", "timeline", "profile", "speeds", "maps"])
+    drawn = [request.inputs[row] for row in drawn_runs(tables["runs"]).index]  # tracks are most of a file
+    pooled = pooled_overviews(tables | read_bundles(drawn, ["tracks"]))
     for name, table in pooled.items():
         write_table(request.output(f"{name}.parquet"), table, request.facts)
     for run in pooled["runs"].query("stalled").itertuples():

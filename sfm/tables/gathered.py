@@ -26,16 +26,16 @@ def write_bundle(path: Path, tables: Mapping[str, pd.DataFrame], facts: Mapping[
     write_table(path, pa.table(cells), facts)
 
 
-def read_bundles(paths: Iterable[Path]) -> dict[str, pd.DataFrame]:
-    """Each table with the rows of all bundles."""
+def read_bundles(paths: Iterable[Path], names: list[str] | None = None) -> dict[str, pd.DataFrame]:
+    """Each table, or those named, with the rows of all bundles."""
     parts = defaultdict(list)
     for path in paths:
         read_footer(path)
         with pq.ParquetFile(path) as file:
-            bundle = file.read()
+            bundle = file.read(names)
         for name in bundle.column_names:
             parts[name].append(pa.Table.from_struct_array(bundle[name][0].values))
-    return {name: pa.concat_tables(tables).to_pandas() for name, tables in parts.items()}
+    return {name: pa.concat_tables(parts.pop(name)).to_pandas() for name in list(parts)}
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
