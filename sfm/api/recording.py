@@ -12,8 +12,9 @@ import shapely
 from numpy.lib.recfunctions import repack_fields
 
 from sfm.api.simulation import Simulation
-from sfm.engine.facilities.state import EVENTS, floor_of
+from sfm.engine.facilities.state import EVENTS
 from sfm.scene.footprints import floor_outlines
+from sfm.scene.storeys import floor_under
 from sfm.tables.provenance import versions
 from sfm.tables.recording import ROSTER_COLUMNS, events_table, people_table, rows_table, trajectory_schema
 
@@ -102,9 +103,6 @@ class Recording(Simulation):
         scene = self.engine.scene
         pitch, floors = scene.facilities.pitch, [floor.name for floor in scene.floors]
 
-        def floor_under(area: shapely.Geometry) -> int:
-            return int(floor_of(scene, area.centroid.y))
-
         def wkt(area: shapely.Geometry, floor: int = 0) -> str:
             moved = shapely.transform(area, lambda xy: xy - (0, floor * pitch) + scene.origin)
             return str(shapely.to_wkt(moved, rounding_precision=-1))
@@ -116,11 +114,13 @@ class Recording(Simulation):
         places = [p for p in scene.places if p.kind and (p.is_exit or p.name not in named)]
         geometry: dict[str, Any] = {
             "walkable_wkt": outlines if floors else next(iter(outlines.values())),
-            "places": {place.name: wkt(place.area, floor_under(place.area)) for place in places},
+            "places": {place.name: wkt(place.area, floor_under(place.area, pitch)) for place in places},
         }
         if floors:
             geometry["floors"] = {floor.name: floor.z for floor in scene.floors}
-            geometry["place_floors"] = {place.name: floors[floor_under(place.area)] for place in places}
+            geometry["place_floors"] = {
+                place.name: floors[floor_under(place.area, pitch)] for place in places
+            }
         if scene.elements:
             geometry["elements"] = [
                 {
