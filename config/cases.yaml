@@ -233,7 +233,7 @@ rimea13:
   causes:
     - of: station
       when: high
-      because: The follow force is as strong on a stair as on the level, and pulls a stream above its desired speed.
+      because: The follow force pulls a stream above its desired speed.
 
 rimea14:
   title: "RiMEA 14: choice of route"
@@ -270,9 +270,7 @@ rimea16:
   causes:
     - of: station
       when: high
-      because: >-
-        Sight turns a walker aside to overtake. The one in front then leaves the headway band, though the
-        walls leave no room to pass.
+      because: The headway time is fitted to wide corridors, and is shorter than people keep in single file.
     - {of: helbing, when: high, because: No bodies slow a dense file.}
     - {of: helbing, when: low, because: "At dt = 0.2 s people bounce between walls 0.6 m apart."}
 

@@ -22,7 +22,7 @@ def test_a_crowd_clears_a_door_of_70_cm(preset):
 
 
 def test_a_crowd_seldom_locks_at_a_door_of_60_cm():
-    # Bodies still wedge there in about one run of 200. Without right of way one run in five locks.
+    # Bodies still wedge there in about one run of 350. Without right of way one run in five locks.
     assert unfinished("design", 0.6, seeds=40) <= 2
 
 

@@ -85,6 +85,7 @@ def _head_for_door(world: World, person: Person, venue: Person) -> None:
                 door.place,
             )
     booked[person.door] = max(booked[person.door], time) + max(venue.door_interval, _CROWDED_DOOR)
+    # Whoever is still outside after this time was left behind.
     person.until = person.queued + _IN_GOOD_TIME * shortest
     person.activity, person.lost, person.best_left = BOARDING, True, math.inf
 
