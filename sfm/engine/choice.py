@@ -6,6 +6,7 @@ import numpy as np
 
 from sfm.compiler.jit import inlined, outlined, sint
 from sfm.compiler.team import Team
+from sfm.engine.by_floor import LINKS, on_floor
 from sfm.engine.facilities.state import WALKING, floor_of
 from sfm.engine.itineraries import QUEUE_METRES, Itineraries
 from sfm.engine.links import TYPICAL_SPEED, Links
@@ -34,12 +35,13 @@ class Way(NamedTuple):
 
 @inlined
 def best_way(world: World, person: Person) -> Way:
-    return _best_way(world.routes, world.itineraries, world.facilities, world.links, person)
+    floor = floor_of(world, person.y)
+    return _best_way(world.routes, world.itineraries, world.facilities, world.links, person, floor)
 
 
 @outlined
 def _best_way(
-    routes: Routes, plans: Itineraries, facilities: Facilities, links: Links, person: Person
+    routes: Routes, plans: Itineraries, facilities: Facilities, links: Links, person: Person, floor: int
 ) -> Way:
     stop, speed = plans.stops[person.stop], max(person.desired_speed, 1e-3)
     best = Way(sint(plans.choices[stop.first]), sint(NONE), np.inf, 0.0, np.inf)
@@ -56,7 +58,9 @@ def _best_way(
     # Queues further on are not seen, so a link counts only if it leads nearer in time or in links. Otherwise
     # a way that comes back to the same queue would look quicker than waiting in it.
     for choosing in (False, True):
-        for index, link in enumerate(facilities.links):
+        for at in on_floor(links.by_floor, LINKS, floor):
+            index = links.by_floor.indices[at]
+            link = facilities.links[index]
             metres = way_length(routes, link.place, person.x, person.y, person.radius)
             rest = hops = np.inf
             for choice in range(stop.first, stop.end if metres < np.inf else stop.first):

@@ -80,7 +80,7 @@ def new_itineraries(scene: Scene, entrants: Any, threads: int) -> Itineraries:
     queues["capacity"] = DOOR_CAPACITY
     arrivals = np.zeros((threads, len(queues)), np.int64)
     due = scene.roster["due"][entrants["id"]]
-    scratch = np.zeros((2, len(scene.roster) if len(entrants) else 0), np.int32)
+    scratch = np.zeros((2, len(scene.roster) if len(entrants) or scene.elements else 0), np.int32)
     spots = np.zeros((0, 2))
     itineraries = Itineraries(
         crowds,

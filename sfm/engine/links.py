@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sfm.engine.by_floor import ByFloor, index_by_floor
 from sfm.scene.facilities import STAIR
 from sfm.scene.routes import Routes
 from sfm.scene.scene import Scene
+from sfm.scene.storeys import floor_under
 from sfm.scene.tracks import distance_to
 
 TYPICAL_SPEED = 1.34  # m/s; it weighs walking against riding where the best way on is chosen
@@ -22,6 +24,8 @@ class Links(NamedTuple):
     beyond: Any  # COST by link and place: the quickest way from its exit point, with no queues
     hops: NDArray[np.float64]  # by link and place: the fewest further links
     capacity: NDArray[np.float64]  # by link, people/s
+    by_floor: ByFloor
+    has_conveyors: bool
 
 
 def survey_links(scene: Scene, routes: Routes, radius: float) -> Links:
@@ -35,24 +39,30 @@ def survey_links(scene: Scene, routes: Routes, radius: float) -> Links:
     through[:, 1] = np.where(timed, passages["length"] / passages["speed"], 0)
 
     beyond = np.zeros((len(links), len(scene.places), 2))
+    beyond[..., 0] = np.inf
+    floors = np.array([floor_under(place.area, scene.facilities.pitch) for place in scene.places])
+    arrives_on = np.where(links["backward"], passages["from_floor"], passages["to_floor"])
     for index, link in enumerate(links):
-        for place in range(len(scene.places)):
+        for place in np.flatnonzero(floors == arrives_on[index]).tolist():
             beyond[index, place, 0] = distance_to(routes, place, link["exit_x"], link["exit_y"], radius)
     to_next = beyond[:, links["place"]] + through
     hops = np.where(np.isfinite(beyond[..., 0]), 0.0, np.inf)
-    one_hop = np.where(np.isfinite(to_next[..., 0]), 1.0, np.inf)
+    order = np.argsort(scene.facilities.heights[arrives_on], kind="stable")
     for _ in range(len(links)):  # Bellman and Ford
-        before = beyond.copy(), hops
-        for following in range(len(links)):
-            by_it = to_next[:, following, None] + beyond[following]
-            beyond = np.where((_seconds(by_it) < _seconds(beyond) - 1e-9)[..., None], by_it, beyond)
-            hops = np.minimum(hops, one_hop[:, following, None] + hops[following])
+        before = beyond.copy(), hops.copy()
+        for following in order:
+            leading = np.isfinite(to_next[:, following, 0])
+            by_it, known = to_next[leading, following, None] + beyond[following], beyond[leading]
+            beyond[leading] = np.where((_seconds(by_it) < _seconds(known) - 1e-9)[..., None], by_it, known)
+            hops[leading] = np.minimum(hops[leading], 1 + hops[following])
+        order = order[::-1]  # one sweep then carries the costs through all floors, up or down
         if np.array_equal(beyond, before[0]) and np.array_equal(hops, before[1]):
             break
     capacity = np.where(
         is_stair, _STAIR_CAPACITY * passages["width"], 1 / np.where(is_stair, 1, passages["interval"])
     )
-    return Links(through.view(COST)[..., 0].copy(), beyond.view(COST)[..., 0].copy(), hops, capacity)
+    costs = (table.view(COST)[..., 0].copy() for table in (through, beyond))
+    return Links._make([*costs, hops, capacity, index_by_floor(scene), not is_stair.all()])
 
 
 def _seconds(costs: NDArray[np.float64]) -> NDArray[np.float64]:

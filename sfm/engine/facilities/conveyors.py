@@ -9,12 +9,13 @@ import math
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.facilities.flights import log_passage, place_on, within
+from sfm.engine.facilities.lookups import add_user, list_around, listed, next_user, sort_people
 from sfm.engine.facilities.state import QUEUEING, RIDING, STEPPING_ON, WALKING, is_held
 from sfm.engine.goals import set_course
 from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
 from sfm.physics.station.contact import free_share
 from sfm.physics.station.driving import clamped
-from sfm.scene.facilities import ESCALATOR, GATE, NONE, STAIR
+from sfm.scene.facilities import ESCALATOR, NONE, STAIR
 
 _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that passages keep their spacing
 _STEP_ON_METRES = 0.7  # between the body and the mouth, at most
@@ -55,14 +56,16 @@ def queue_up(world: World, person: Person, slot: int, speed: float) -> float:
 @inlined
 def take_on(world: World) -> None:
     """Each conveyor that is free takes whoever waits nearest, and one that is hindered slows."""
-    clock = world.clock[0]
+    clock, is_sorted = world.clock[0], False
     for index, passage in enumerate(world.facilities.passages):
         state = world.operations.conveyors[index]
         waits, comes_out = state.candidate_metres < math.inf and clock.step > 0, state.comes_out
         state.candidate_metres, state.comes_out = math.inf, False
-        if passage.kind == STAIR or (comes_out and _slow(world, index)):
-            continue
-        if not waits or clock.time < state.free_at - ON_TIME:
+        is_due = waits and clock.time >= state.free_at - ON_TIME
+        if not is_sorted and (comes_out or (is_due and passage.kind == ESCALATOR)):
+            sort_people(world)
+            is_sorted = True
+        if passage.kind == STAIR or (comes_out and _slow(world, index)) or not is_due:
             continue
         if passage.kind == ESCALATOR and _landing_is_full(world, passage):
             continue
@@ -72,6 +75,7 @@ def take_on(world: World) -> None:
         person = world.people[state.candidate]
         person.activity, person.began = STEPPING_ON, clock.time
         state.boarded += 1
+        add_user(world, index, state.candidate)
         person.progress_at = world.itineraries.last_arrival[0, person.place] = clock.time
         step_on(world, person)
 
@@ -82,9 +86,10 @@ def step_on(world: World, person: Person) -> None:
     index, time, dt = world.facilities.links[person.link].passage, world.clock[0].time, world.law.dt
     passage, state = world.facilities.passages[index], world.operations.conveyors[index]
     along, aside = within(world, passage, person.x, person.y)
-    turn = state.boarded
-    for slot in range(world.clock[0].inside if passage.kind == ESCALATOR else 0):
+    turn, slot = state.boarded, state.first_user
+    while slot != NONE:
         turn -= _steps_on_too(person, world.people[slot]) and world.people[slot].began >= person.began
+        slot = next_user(world, slot)
     ahead, left = _THRESHOLD - along, _lane(passage, person.radius, turn) - aside
     seconds = person.began + _STEP_ON_SECONDS - time
     if ahead < _THERE[0] and abs(left) < _THERE[1]:
@@ -96,10 +101,10 @@ def step_on(world: World, person: Person) -> None:
     rate = 1 / max(seconds, dt)
     vx, vy = (ahead * passage.tx - left * passage.ty) * rate, (ahead * passage.ty + left * passage.tx) * rate
     vx, vy = clamped(vx, vy, _STEP_ON_SPEED)
-    share = 1.0
+    share, slot = 1.0, state.first_user
     # They keep behind those before them: two who pushed each other would both stay out.
-    for slot in range(world.clock[0].inside):
-        other = world.people[slot]
+    while slot != NONE:
+        other, slot = world.people[slot], next_user(world, slot)
         if other.passage == index or (_steps_on_too(person, other) and other.began < person.began):
             share = min(share, _share_before(world, person, other, vx, vy, 0.0))
     person.vx, person.vy = share * vx, share * vy
@@ -121,13 +126,15 @@ def _share_before(world: World, person: Person, other: Person, vx: float, vy: fl
 def _slow(world: World, index: int) -> bool:
     """Slow all riders alike, so that they keep their spacing, if anyone is in the way of one; whether so."""
     passage, share = world.facilities.passages[index], 1.0
-    for slot in range(world.clock[0].inside):
-        rider = world.people[slot]
+    slot = first = world.operations.conveyors[index].first_user
+    while slot != NONE:
+        rider, slot = world.people[slot], next_user(world, slot)
         in_reach = rider.passage == index and not rider.out_of_reach
         if in_reach and within(world, passage, rider.x, rider.y)[0] > passage.length / 2:
             share = min(share, _share_off(world, rider))
-    for slot in range(world.clock[0].inside if share < 1 else 0):
-        rider = world.people[slot]
+    slot = first
+    while slot != NONE and share < 1:
+        rider, slot = world.people[slot], next_user(world, slot)
         if rider.passage == index:
             rider.vx, rider.vy = share * rider.vx, share * rider.vy
     return share < 1
@@ -145,8 +152,8 @@ def _landing_is_full(world: World, passage: Person) -> bool:
     x = passage.x + passage.length * passage.tx
     y = passage.y + passage.length * passage.ty + passage.to_floor * world.facilities.pitch
     slow = 0
-    for slot in range(world.clock[0].inside):
-        other = world.people[slot]
+    for at in range(list_around(world, x, y, _LANDING_METRES)):
+        other = listed(world, at)
         if other.activity <= QUEUEING and length(other.x - x, other.y - y) < _LANDING_METRES:
             slow += length(other.vx, other.vy) < _LANDING_SPEED and other.desired_speed > 0
     return slow >= _LANDING_FULL
@@ -177,8 +184,8 @@ def ride(world: World, person: Person) -> None:
 def _share_off(world: World, person: Person) -> float:
     """Of the next step of a rider who comes out: they press on gently, and not into a crowd that is full."""
     share, in_the_way, full = 1.0, False, False
-    for slot in range(world.clock[0].inside):
-        other = world.people[slot]
+    for at in range(list_around(world, person.x, person.y, _LANDING_METRES)):
+        other = listed(world, at)
         if abs(other.y - person.y) > _LANDING_METRES or abs(other.x - person.x) > _LANDING_METRES:
             continue
         if other.passage != person.passage and not other.out_of_reach:
@@ -191,7 +198,8 @@ def _share_off(world: World, person: Person) -> float:
 
 @inlined
 def _number_in_line(world: World, index: int) -> int:
-    passages, number = world.facilities.passages, 0
-    for other in range(index if passages[index].kind == GATE else 0):
-        number += passages[other].element == passages[index].element
-    return number
+    """The gates of a line follow one another among the passages."""
+    passages, first = world.facilities.passages, index
+    while first > 0 and passages[first - 1].element == passages[index].element:
+        first -= 1
+    return index - first

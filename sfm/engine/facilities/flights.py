@@ -3,6 +3,7 @@
 import math
 
 from sfm.compiler.jit import inlined
+from sfm.engine.by_floor import STAIRS, on_floor
 from sfm.engine.facilities.state import PASSED, WALKING, floor_of, log, waits_for_passage
 from sfm.engine.world import NO_PLACE, Person, World
 from sfm.scene.facilities import NONE, STAIR
@@ -41,9 +42,9 @@ def find_flight(world: World, person: Person) -> float:
     floor, time, was_on = floor_of(world, person.y), world.clock[0].time, person.passage
     person.z, person.passage, person.near_stair = world.facilities.heights[floor], NONE, False
     speed = person.desired_speed
-    for index, stair in enumerate(world.facilities.passages):
-        if not _is_stair_on(stair, floor):
-            continue
+    for at in on_floor(world.links.by_floor, STAIRS, floor):
+        index = world.links.by_floor.indices[at]
+        stair = world.facilities.passages[index]
         along, aside = within(world, stair, person.x, person.y)
         outside = max(-along, along - stair.length, abs(aside) - stair.width / 2)
         person.near_stair |= outside < world.walls.reach
@@ -107,9 +108,11 @@ def walk_clear(world: World, person: Person) -> None:
         return
     floor = floor_of(world, person.y)
     own = NONE if person.link == NONE else world.facilities.links[person.link].passage
-    for index, stair in enumerate(world.facilities.passages):
-        if index == own or not _is_stair_on(stair, floor):
+    for at in on_floor(world.links.by_floor, STAIRS, floor):
+        index = world.links.by_floor.indices[at]
+        if index == own:
             continue
+        stair = world.facilities.passages[index]
         along, aside = within(world, stair, person.x, person.y)
         at_top = int(floor == stair.to_floor)
         out = along - stair.length if at_top else -along
@@ -118,11 +121,6 @@ def walk_clear(world: World, person: Person) -> None:
             lean = (2 * at_top - 1) * _STRAIGHT_ON * crowded * min(1 - out / _CLEAR, 1.0)
             person.side_x += lean * stair.tx
             person.side_y += lean * stair.ty
-
-
-@inlined
-def _is_stair_on(passage: Person, floor: int) -> bool:
-    return passage.kind == STAIR and (floor == passage.from_floor or floor == passage.to_floor)
 
 
 @inlined

@@ -6,6 +6,7 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
 from sfm.engine.facilities.conveyors import queue_up, ride, step_on, take_on
 from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs, walk_clear
+from sfm.engine.facilities.lookups import list_users
 from sfm.engine.facilities.pace import group_factor, is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
     ALIGHTED,
@@ -33,6 +34,7 @@ def operate(world: World, team: Team) -> None:
         return
     clock = world.clock[0]
     any_shut, will_open = switch_crossings(world)
+    list_users(world)
     for slot in range(clock.inside):
         person = world.people[slot]
         if math.isnan(person.pace):

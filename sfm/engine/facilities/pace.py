@@ -4,7 +4,8 @@ import math
 
 from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import first_crossing
-from sfm.engine.facilities.state import WALKING, drawn
+from sfm.engine.by_floor import ZONES, on_floor
+from sfm.engine.facilities.state import WALKING, drawn, floor_of
 from sfm.engine.world import ABSENT, Person, World
 from sfm.scene.facilities import NONE
 from sfm.scene.ways import has_reached
@@ -19,7 +20,9 @@ _DAWDLE = 0.3  # the least share of it: someone who stopped dead could block the
 def zone_factor(world: World, person: Person) -> float:
     """The product of the speed factors of the zones that they are in. A stop zone holds them on entering."""
     factor, time = 1.0, world.clock[0].time
-    for index, zone in enumerate(world.facilities.zones):
+    for at in on_floor(world.links.by_floor, ZONES, floor_of(world, person.y)):
+        index = world.links.by_floor.indices[at]
+        zone = world.facilities.zones[index]
         if has_reached(world.routes, zone.place, person.x, person.y, person.x, person.y):
             factor *= zone.speed_factor
             if zone.stop_seconds != NONE and person.stopped_in != index and person.activity == WALKING:

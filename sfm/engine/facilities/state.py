@@ -29,12 +29,9 @@ CONVEYOR = np.dtype(
         ("boarded", "i8"),
         ("candidate", "i8"),  # the slot of whoever waits nearest the mouth in this step
         ("candidate_metres", "f8"),
+        ("first_user", "i8"),  # the slot of someone who steps on or rides in this step, or NONE
         ("comes_out", "?"),  # in this step a rider is at its far end
-        (
-            "users",
-            "f8",
-            2,
-        ),  # of a stair: people on it or before it, along and against; smoothed over a second
+        ("users", "f8", 2),  # of a stair: people on or before it, along and against; smoothed over a second
         ("ease", "f8"),  # of a stair: the mean speed on it, over the speed wanted
         ("counted", "f8", 4),  # this step's users along and against, people on it, and the sum of their ease
     ],
