@@ -86,6 +86,18 @@ def platform(people: int) -> Document:
     }
 
 
+def gate_hall(gates: int, steps: int = 400) -> Document:
+    """One line of gates, a metre apart, with ten people before each."""
+    line = {"line": f"LINESTRING (12 0, 12 {gates})", "inside": [20, 1], "inward": gates}
+    plan = {
+        "walkable": box(0, 0, 30, gates),
+        "exits": {"far": box(29, 0, 30, gates)},
+        "gates": {"gates": line},
+    }
+    crowd = _crowd("riders", box(1, 0, 11, gates), 10 * gates)
+    return {"model": "station", "n_iter": steps, **plan, "crowds": [crowd]}
+
+
 def _hall(side: float, crowds: list[Document], model: str = "station") -> Document:
     plan = {"walkable": box(0, 0, side, side), "exits": {"door": _door(side, side / 2)}}
     return {"model": model, "n_iter": 20, **plan, "crowds": crowds}

@@ -17,7 +17,7 @@ from sfm.analysis.service import levels_of_service
 from sfm.analysis.voronoi import voronoi
 from sfm.api.runs import run
 from sfm.api.simulation import Simulation
-from sfm.bench.layouts import Document, box, knot, pillared, platform, square, tower, walkway
+from sfm.bench.layouts import Document, box, gate_hall, knot, pillared, platform, square, tower, walkway
 from sfm.figures.animation.write import animate
 from sfm.figures.measures import draw_analysis
 from sfm.jobs.breadth import inputs
@@ -102,7 +102,8 @@ CASES = (
     _model("station, sparse", 10_000, square),
     _model("station, jammed", 2_000, partial(square, density=4)),
     _model("station, knot", 2_000, knot),
-    _model("station, floors", 4, tower, "floors", steps=200),
+    _model("station, floors", 10, tower, "floors", steps=200),
+    _model("station, gates", 20, gate_hall, "gates", steps=200),
     Case("run to memory", _ROWS, "rows", lambda n: walkway(n // 100, 99), run),
     Case("run to a folder", _ROWS, "rows", lambda n: walkway(n // 100, 99), partial(run, out="run")),
     Case("classic density", *_WIDE, partial(classic_density, area=_AREA)),
