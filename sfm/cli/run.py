@@ -65,9 +65,10 @@ def run(
         f"stepping took {summary['step_seconds']:.3g} s. Results are in {out}"
     )
     if stall := summary["stall"]:
+        floor = f" on floor {stall['floor'][0]}" if "floor" in stall else ""
         print(
             f"sfm: {len(stall['ids']):,} people are stuck since {stall['since']:g} s, such as person "
-            f"{stall['ids'][0]} at ({stall['x'][0]}, {stall['y'][0]}); summary.json lists them all",
+            f"{stall['ids'][0]} at ({stall['x'][0]}, {stall['y'][0]}){floor}; summary.json lists them all",
             file=sys.stderr,
         )
 

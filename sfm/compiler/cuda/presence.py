@@ -6,7 +6,7 @@ from sfm.spec.gpu import is_simulated, why_not_installed
 
 def require_gpu(variant: str) -> None:
     if not is_simulated() and (why := why_not_installed() or _why_unusable()):
-        raise InputError(f"variant = {variant!r}: {why}; see docs/gpu.md, or use grid32 on the CPU")
+        raise InputError(f"variant = {variant!r}: {why}; see `gpu` in the manual, or use grid32 on the CPU")
 
 
 def _why_unusable() -> str | None:

@@ -51,7 +51,7 @@ def is_small(needs: Needs) -> bool:
 def _people(job: Job) -> int:
     scenario = job.scenario
     if scenario.crowds:
-        return sum(crowd.size(scenario.steps * scenario.constants.dt) for crowd in scenario.crowds)
+        return sum(scenario.size_of(crowd) for crowd in scenario.crowds)
     return scenario.n_p or 0
 
 
