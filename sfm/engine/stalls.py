@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sfm.engine.world import World
+from sfm.scene.facilities import NONE
 
 _SAME_QUEUE = 2.0  # m; the side of the squares that join neighbours into one queue
 _MOSTLY = 0.75
@@ -47,6 +48,8 @@ def _locked_out(world: World, patience: float) -> dict[str, Any] | None:
         since = np.fmax.reduce(world.journeys["entered"][fellows], initial=plans.due[rest][0])
         near = (people["x"] > left - _SAME_QUEUE) & (people["x"] < right + _SAME_QUEUE)
         near &= (people["y"] > bottom - _SAME_QUEUE) & (people["y"] < top + _SAME_QUEUE)
+        if crowd["train"] != NONE:  # those who wait for it stay until it is empty
+            near &= people["venue"] != crowd["train"]
         if time - since >= patience - 1e-9 and not people["desired_speed"][near].any():
             outside = entrants[plans.due[rest] <= time]
             for axis, middle in (("x", (left + right) / 2), ("y", (bottom + top) / 2)):

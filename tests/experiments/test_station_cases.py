@@ -14,7 +14,7 @@ from tests.experiments.test_cases import CASES, DESIGN, values, verdicts
         ("rimea2", None),
         ("rimea3", None),
         ("rimea13", [1.0]),
-        ("stair", [2]),
+        ("stair", [1.2, 2, 3]),
         ("escalator", None),
         ("gates", [3]),
     ],

@@ -179,3 +179,34 @@ def test_those_still_queueing_at_a_door_are_left_behind():
     events = run(platform(times=[60, 160], dwell=20)).events
     first = events[events.part == 0].event.value_counts()
     assert 0 < first["left_behind"] == 40 - first["boarded"]
+
+
+def overfull_platform(alighting):
+    """Sixty people wait on 18 m² before one door."""
+    train = {
+        "area": box(12, 0, 18, 3),
+        "doors": [[15, 0]],
+        "first": 70,
+        "every": 70,
+        "dwell": 40,
+        "capacity": 10,
+    }
+    crowds = [crowd("boarders", ["train"], area=box(2, 4, 4, 10), rate=1, count=60)]
+    crowds += [crowd("leavers", ["east"], train="train", count=alighting, end=250)] * (alighting > 0)
+    return hall(crowds, trains={"train": train}, duration=600, record_every=0)
+
+
+@pytest.mark.parametrize("alighting", [0, 10])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_crowd_that_waits_for_a_train_lets_people_off_and_on(alighting, seed):
+    result = sfm.run(overfull_platform(alighting), seed=seed)
+    assert result.summary["status"] == "finished" and result.summary["deepest_overlap"] < 0.012
+    boarded = result.events.query("event == 'boarded'").groupby("part").size()
+    assert boarded.iloc[:5].sum() >= 45 and boarded.max() == 10
+
+
+@pytest.mark.parametrize("speed", [0.3, 0.6, 1.3])
+def test_the_wall_on_which_an_exit_is_drawn_holds_nobody_back(speed):
+    alone = crowd("walker", ["door"], positions=[[25, 5]], desired_speed=speed)
+    rows = run(hall([alone], exits={"door": "LINESTRING (30 3, 30 7)"})).trajectory
+    assert rows.query("x > 28").vx.min() > 0.95 * speed

@@ -94,7 +94,8 @@ def _head_for_door(world: World, person: Person, venue: Person) -> None:
 def board(world: World, person: Person) -> None:
     """Take someone who has a place aboard, if they are at their door and it is free."""
     time, free_at = world.clock[0].time, world.operations.door_free_at
-    person.progress_at = time
+    # No stall, since the train leaves; but they may be idle long enough to find a way round those who stand.
+    person.progress_at = max(person.progress_at, time - world.stall_seconds / 2)
     at_door = has_reached(world.routes, person.place, person.x, person.y, person.x, person.y)
     if at_door and time >= free_at[person.door] - ON_TIME:
         since = free_at[person.door] if time - free_at[person.door] < world.law.dt else time

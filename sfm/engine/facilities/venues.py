@@ -29,6 +29,7 @@ _STEPS_PER_LOOK = 16
 _DRAWS = 16
 _QUEUE_ROOM = 8.0  # m about the mouth of a passage, where people would rather not wait for a train
 _NEAR_SPOT = 2.0  # m
+_DOORWAY = 1.0  # m about a train's door, where nobody waits
 _LOITER_SECONDS = (5.0, 20.0)  # on each spot
 _WAIT_FOR_MATES = 60.0  # s at most
 
@@ -44,15 +45,18 @@ def visit(world: World, person: Person, speed: float) -> float:
             return speed
         metres = length(person.goal_x - person.x, person.goal_y - person.y)
         person.activity, person.until = APPROACHING, time + _SPARE_SECONDS + 2 * metres / person.desired_speed
-    if person.activity == WAITING and length(person.goal_x - person.x, person.goal_y - person.y) > _NEAR_SPOT:
-        person.activity = APPROACHING  # a stream has carried them off
+    looks = (world.clock[0].step + person.id) % _STEPS_PER_LOOK == 0
+    if person.activity == WAITING:
+        carried_off = length(person.goal_x - person.x, person.goal_y - person.y) > _NEAR_SPOT
+        if carried_off or (looks and _blocks_a_door(world, person, venue)):
+            person.activity = APPROACHING
     if person.activity == APPROACHING:
         dx, dy = person.goal_x - person.x, person.goal_y - person.y
         metres = length(dx, dy)
         # Whoever gave up on the way to a platform's spot would stand in the stream that held them up.
         keeps_on = time < person.until or (for_vehicle and metres > _NEAR_SPOT)
-        if metres > (_ON_SPOT if person.spot != NONE else 4 * person.radius) and keeps_on:
-            looks = (world.clock[0].step + person.id) % _STEPS_PER_LOOK == 0
+        is_there = metres <= (_ON_SPOT if person.spot != NONE else 4 * person.radius) or not keeps_on
+        if not is_there or (metres > _ON_SPOT and _blocks_a_door(world, person, venue)):
             if looks and not _sees(world, person, person.goal_x, person.goal_y):
                 free_spot(world, person)  # shoved behind something: they look for another
                 person.activity = ARRIVED
@@ -68,6 +72,15 @@ def visit(world: World, person: Person, speed: float) -> float:
         free_spot(world, person)
         person.activity = ARRIVED
     return 0.0
+
+
+@inlined
+def _blocks_a_door(world: World, person: Person, venue: Person) -> bool:
+    blocks = False
+    for number in range(venue.doors[0], venue.doors[1]):
+        door = world.facilities.doors[number]
+        blocks |= length(door.x - person.x, door.y - person.y) < _DOORWAY
+    return blocks
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, claim
-from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held, waits_for_passage
+from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held
 from sfm.engine.station.company import keep_distance, look, pushes
 from sfm.engine.station.detour import list_standing, round_the_standing, stop_short
 from sfm.engine.station.neighbours import (
@@ -79,7 +79,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
     speed, gap, closest = keep_distance(world, person, near, nears, hx, hy)
     tally.deepest_overlap = max(tally.deepest_overlap, -closest)
     edges = False
-    if work.paced and speed < min(EDGING_SPEED, person.pace) and not waits_for_passage(person):
+    if work.paced and speed < min(EDGING_SPEED, person.pace):
         heeded = without_yielding(world, person, near, squares, nears)
         if heeded < nears:
             unhindered, gap, _ = keep_distance(world, person, near, heeded, hx, hy)

@@ -6,7 +6,7 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined, outlined
 from sfm.engine.boundaries import first_crossing
 from sfm.engine.cells import Period, nearest_image
-from sfm.engine.facilities.state import is_held
+from sfm.engine.facilities.state import WAITING, is_held
 from sfm.engine.station.setup import EX, EY, RADIUS, X, Y
 from sfm.engine.station.surroundings import shift, slide_move
 from sfm.engine.station.survey import person_at
@@ -15,6 +15,7 @@ from sfm.physics.station.contact import free_share
 from sfm.scene.walls import Walls
 
 _TURN_COSINE, _TURN_SINE, _TURNS = 0.9781476007338057, 0.20791169081775934, 14  # 12° at a time
+_FAR_TURN = 0.7  # cos 45°
 _CLEAR_AHEAD = 0.5  # m that a direction must be free for
 _WIDENING = 0.2  # m more for each second without progress, which leads out of pockets
 _PATIENCE = 3.0  # s before the other side is tried; it doubles each time
@@ -35,9 +36,23 @@ def list_standing(world: World, near: Any, count: int, listed: Any) -> int:
 def round_the_standing(
     world: World, person: Person, standing: Any, hx: float, hy: float
 ) -> tuple[float, float]:
-    """The heading, turned as little as it takes to pass them."""
-    idle = world.clock[0].time - person.progress_at
-    return _sweep(world.work.crowd, standing, world.walls, world.period, person, hx, hy, idle, world.law.side)
+    """The heading, turned as little as it takes to pass them; this reorders them.
+
+    Rather than turn far, people edge through those who wait for a train.
+    """
+    crowd, idle, side = world.work.crowd, world.clock[0].time - person.progress_at, world.law.side
+    x, y = _sweep(crowd, standing, world.walls, world.period, person, hx, hy, idle, side)
+    if x * person.ex + y * person.ey > _FAR_TURN:
+        return x, y
+    firm = 0
+    for at in range(len(standing)):
+        other = person_at(world, world.cells.order[standing[at]])
+        if other.activity != WAITING or is_held(world, other):
+            standing[firm], standing[at] = standing[at], standing[firm]
+            firm += 1
+    if firm == len(standing):
+        return x, y
+    return _sweep(crowd, standing[:firm], world.walls, world.period, person, hx, hy, idle, side)
 
 
 @inlined

@@ -1,12 +1,12 @@
-"""Those who wait for a stair, an escalator or a gate let others through.
+"""Those who wait for a stair, an escalator, a gate or a train let others through.
 
-Otherwise their crowd closes over the way out of the passage, which then fills, and nobody moves again.
+Otherwise their crowd closes over the way out, the passage or train stays full, and nobody moves again.
 """
 
 from typing import Any
 
 from sfm.compiler.jit import inlined
-from sfm.engine.facilities.state import is_held, waits_for_passage
+from sfm.engine.facilities.state import APPROACHING, BOARDING, WAITING, is_held, waits_for_passage
 from sfm.engine.station.survey import person_at
 from sfm.engine.world import Person, World
 
@@ -17,10 +17,12 @@ _IN_LINE = 0.7  # cos 45°; whoever heads further off than this crosses their wa
 @inlined
 def without_yielding(world: World, person: Person, near: Any, squares: Any, count: int) -> int:
     """Drop from `near` and its `squares` those who let this person through."""
-    kept = 0
+    kept, queues_too = 0, waits_for_passage(person)
     for at in range(count):
         other = person_at(world, world.cells.order[near[at]])
         near[kept], squares[kept] = near[at], squares[at]
         crosses = other.ex * person.ex + other.ey * person.ey < _IN_LINE
-        kept += not (crosses and waits_for_passage(other) and not is_held(world, other))
+        yields = crosses and waits_for_passage(other) and not queues_too
+        yields |= other.activity == WAITING or (other.activity == APPROACHING and person.activity <= BOARDING)
+        kept += not yields or is_held(world, other)
     return kept

@@ -8,8 +8,10 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined, outlined
 from sfm.compiler.team import Team
 from sfm.engine.boundaries import along_and_aside, along_wall, first_crossing, nearest_point, way_out
+from sfm.engine.facilities.state import BOARDING
 from sfm.engine.world import Person, World
 from sfm.physics.station.walls import jamb_relief, wall_push
+from sfm.scene.facilities import NONE
 from sfm.scene.walls import Walls, edges_near
 
 _SETTLED = 1e-9  # m
@@ -58,7 +60,7 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
     to_left = to_right = np.inf
     for at in range(count):
         share = 1.0 if count == 1 else _share_felt(walls, person.x, person.y, points, count, at)
-        if share > 0:
+        if share > 0 and not _lies_beyond_place(person, points[at]):
             size = share * wall_push(points[at].distance - person.radius, law)
             nx, ny = points[at].nx, points[at].ny
             fx, fy = fx + size * nx, fy + size * ny
@@ -75,6 +77,14 @@ def feel_walls(world: World, team: Team, person: Person, sight: float) -> WallsF
     relief = jamb_relief(back_from_left, back_from_right, law)
     single_file = to_left + to_right < 4 * person.radius - 1e-6
     return WallsFelt(fx + relief * person.ex, fy + relief * person.ey, nearest, outline, screens, single_file)
+
+
+@inlined
+def _lies_beyond_place(person: Person, point: np.record) -> bool:
+    """The wall on which an exit or a train's door is drawn would keep a slow walker from reaching it."""
+    head_on = not point.corner and point.nx * person.ex + point.ny * person.ey < -_SAME_WALL
+    on_last_leg = person.place >= 0 and person.link == NONE and person.activity <= BOARDING
+    return head_on and on_last_leg and person.metres_left < point.distance
 
 
 @inlined
