@@ -18,6 +18,7 @@ from sfm.spec.references import WalkwaySetup, load_references
 from sfm.spec.scenario import SHIPPED, Scenario, load_scenario
 
 _FIRST_SEED = 1000  # no fit has used these
+_MOST_OVERLAP = 0.03  # m
 _SERIES, _SERIES_SEEDS = ("weidmann", "doors"), 20
 _COUNTERFLOW = WalkwaySetup(length=20, width=4, two_way=True, warm_up=90, seconds=90)
 _COUNTERFLOW_DENSITY = 1.5  # people/m²
@@ -50,7 +51,7 @@ def soaked(
     name: str, outcome: Callable[[int], Outcome], seeds: Sequence[int], pool: Executor
 ) -> dict[str, Any]:
     runs = pd.DataFrame(pool.map(outcome, seeds), index=seeds, dtype=float)
-    failed = runs.index[runs["cleared"] == 0]
+    failed = runs.index[(runs["cleared"] == 0) | (runs["deepest_overlap"] > _MOST_OVERLAP)]
     print(f"{name}: {len(failed)} of {len(seeds)} seeds failed", file=sys.stderr)
     return {
         "scene": name,
@@ -72,7 +73,7 @@ def main(
         int | None, typer.Option(min=1, help="Processes; by default one for each core.")
     ] = None,
 ) -> None:
-    """Exit with 1 if a run stalls or does not clear in time, or a figure is outside its tolerance."""
+    """Exit with 1 if a run stalls, overlaps or does not clear in time, or a figure is out of tolerance."""
     sources = scenarios or [path.stem for path in sorted(SHIPPED.glob("*.yaml"))]
     scenes = {source: partial(scenario_outcome, load_scenario(source)) for source in sources}
     scenes[f"two-way at {_COUNTERFLOW_DENSITY} /m²"] = partial(counterflow_outcome)

@@ -6,6 +6,7 @@ import shapely
 from shapely import affinity
 
 import sfm
+from sfm.engine.facilities.state import STEPPING_ON
 from sfm.errors import InputError
 from tests.station.buildings import box, closest_approach, crowd, flight, hall, run, storeys
 from tests.station.test_passages import climbers, descenders, gate_line
@@ -75,3 +76,16 @@ def test_an_obstacle_stands_on_the_floor_that_is_named():
     assert (stair_taken("low"), stair_taken("high")) == ("far", "near")
     with pytest.raises(InputError, match="floor = None: is required"):
         stair_taken(None)
+
+
+def test_someone_shoved_into_the_mouth_while_stepping_on_is_still_a_body():
+    pair = crowd("pair", ["up"], floor="low", positions=[[8.5, 5], [2, 5]], desired_speed=1.2)
+    simulation = sfm.Simulation(storeys([pair], escalators={"e": flight(5, direction="up")}))
+    world = simulation.engine.world
+    while not (world.people["activity"] == STEPPING_ON).any():
+        simulation.step(1)
+    people, slots = world.people, world.slot_of
+    x, y = world.facilities.passages[0][["x", "y"]].tolist()
+    people["x"][slots], people["y"][slots] = (x + 0.03, x - 0.3), (y + 0.2, y - 0.1)
+    simulation.step(1)
+    assert np.hypot(*(np.ptp(people[axis][slots]) for axis in "xy")) > 0.49

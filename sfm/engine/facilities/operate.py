@@ -18,6 +18,7 @@ from sfm.engine.facilities.state import (
     STEPPING_ON,
     WALKING,
     log,
+    rides,
 )
 from sfm.engine.facilities.vehicles import board, run_vehicles, turn_back
 from sfm.engine.facilities.venues import visit
@@ -43,7 +44,7 @@ def operate(world: World, team: Team) -> None:
             step_on(world, person)
         if person.activity == RIDING:
             ride(world, person)
-        if person.activity != RIDING and person.activity != STEPPING_ON:
+        if not rides(person):
             person.pace = _pace(world, person, slot, any_shut)
         if will_open:  # the clock that tells a stall stands while a crossing is shut
             person.progress_at = min(person.progress_at + world.law.dt, clock.time)

@@ -93,6 +93,12 @@ def is_held(world: Any, person: Any) -> bool:
 
 
 @inlined
+def rides(person: Any) -> bool:
+    """Whether a conveyor, and not the forces, sets their velocity."""
+    return person.activity == RIDING or person.activity == STEPPING_ON
+
+
+@inlined
 def waits_for_passage(person: Any) -> bool:
     on_foot = person.activity == WALKING or person.activity == QUEUEING
     return on_foot and person.link != NONE and person.metres_left < _QUEUE_METRES

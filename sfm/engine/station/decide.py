@@ -2,7 +2,7 @@
 
 from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, claim
-from sfm.engine.facilities.state import RIDING, STEPPING_ON, is_held
+from sfm.engine.facilities.state import is_held, rides
 from sfm.engine.station.company import keep_distance, look, pushes
 from sfm.engine.station.detour import list_standing, round_the_standing, stop_short
 from sfm.engine.station.neighbours import (
@@ -46,9 +46,8 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         person.pace = person.desired_speed
 
     # Whoever stands or rides needs only those whom they may touch.
-    rides = person.activity == RIDING or person.activity == STEPPING_ON
-    was_squeezed = person.squeezed
-    walks, person.squeezed = not stands(world, person) and not rides, False
+    carried, was_squeezed = rides(person), person.squeezed
+    walks, person.squeezed = not stands(world, person) and not carried, False
     radius, sight = work.crowd[index, REACH] + work.top_reach, law.sight_m if walks else 0.0
     if walks:
         headway_reach = (
@@ -57,7 +56,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
         radius = max(radius, law.ped_range, headway_reach)
     walls = feel_walls(world, team, person, max(radius, sight))
     nears, seens = list_neighbours(world, team, index, person, radius, sight)
-    if walls.screens and not rides:
+    if walls.screens and not carried:
         nears = without_hidden(world, team, person, near, nears, walls.screens, squares)
         seens = without_hidden(world, team, person, seen, seens, walls.screens, None)
     if person.near_stair:
@@ -66,7 +65,7 @@ def _step(world: World, team: Team, index: int, person: Person, body: Person) ->
 
     hx, hy, tug_x, tug_y = look(world, person, seen, seens * walks)
     body.free, body.contacts = walls.distance - person.radius, list_contacts(world, team, index, nears)
-    if rides:
+    if carried:
         body.x, body.y = person.x + person.vx * law.dt, person.y + person.vy * law.dt
         body.vx, body.vy, body.free = person.vx, person.vy, 0.0
     if not walks:

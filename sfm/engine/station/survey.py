@@ -9,7 +9,7 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, meet, share
 from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
 from sfm.engine.cells import cell_count, sort_points
-from sfm.engine.facilities.state import RIDING, WAITING, floor_of, is_held
+from sfm.engine.facilities.state import RIDING, WAITING, floor_of, is_held, rides
 from sfm.engine.station.setup import EX, EY, GROUP, RADIUS, REACH, RIDER, VX, VY, X, Y
 from sfm.engine.world import Person, World
 from sfm.physics.station.law import Law
@@ -71,7 +71,7 @@ def survey(world: World, team: Team) -> None:
         row[VX], row[VY], row[EX], row[EY] = person.vx, person.vy, walks * person.ex, walks * person.ey
         row[RADIUS] = person.radius
         row[REACH] = person.radius + step_reach(length(person.vx, person.vy), world.law)
-        row[GROUP] = RIDER if person.activity == RIDING else person.id - person.mates_before
+        row[GROUP] = RIDER if rides(person) else person.id - person.mates_before
         if point < len(world.work.index_of) and point < count:
             world.work.index_of[point] = index
 
