@@ -207,6 +207,8 @@ def _push_apart(
                 apart = body.radius + other.radius + _SPARE
                 counted = other.restless and at <= row
                 if dx * dx + dy * dy < apart * apart and not counted and not (body.fixed and other.fixed):
+                    if dx == 0 and dy == 0:  # the walls of a corner put both on one point
+                        dx, dy = 0.6 * _SPARE, 0.8 * _SPARE
                     distance = math.sqrt(dx * dx + dy * dy) + 1e-300
                     push = (apart - distance + _EXTRA) / distance
                     body.push_x, body.push_y = body.push_x + push * dx, body.push_y + push * dy

@@ -172,6 +172,12 @@ def test_a_group_is_placed_together():
     assert np.median(sizes) < 1.2 and max(sizes) < 3
 
 
+def test_a_large_group_that_starts_in_a_corner_finds_room():
+    changes = {"crowds.visitors.area": box(1, 1, 3, 3), "crowds.visitors.count": 12}
+    for seed in range(40):
+        assert least_gap(built(hall(changes | {"crowds.visitors.group_size": 12}), seed=seed).roster) >= 0
+
+
 @pytest.mark.parametrize(
     "changes, message",
     [
