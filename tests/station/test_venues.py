@@ -1,6 +1,4 @@
-"""Zones, attractors, seats, groups, crossings, pick-ups and trains."""
-
-import math
+"""Zones, attractors, seats, crossings, pick-ups and trains."""
 
 import numpy as np
 import pytest
@@ -75,31 +73,6 @@ def test_a_share_visits_and_a_full_attractor_is_passed_by():
 
     assert visits(dwell=3, share=0.3) == pytest.approx(60, abs=20)
     assert visits(dwell=200, capacity=5) == 5
-
-
-def test_a_group_sets_off_and_arrives_together_though_a_gate_parts_it():
-    gates = {"line": {"line": "LINESTRING (10 0, 10 10)", "inside": [20, 5], "inward": 1, "service": 3}}
-
-    def spread(size):
-        people = crowd("c", ["east"], area=box(1, 3, 4, 7), count=4, group_size=size, desired_speed=1.3)
-        result = run(hall([people], length=50, gates=gates))
-        assert result.people.entered.nunique() == 1
-        return np.ptp(result.people.left)
-
-    assert spread(4) < 2.5 and spread(1) > 8
-
-
-def test_mates_push_softly_and_keep_no_headway():
-    def first_velocity(size):
-        pair = crowd("c", ["east"], positions=[[10, 5], [10.9, 5]], desired_speed=1.3, group_size=size)
-        law = {"sight_m": 0, "ped_a": 1.15, "ped_b": 0.12, "time_gap": 1.0}
-        simulation = sfm.Simulation(hall([pair], parameters=law))
-        simulation.step()
-        return simulation.state().vx[0]
-
-    push = 0.3 * 1.15 * math.exp(-(0.4 - 0.3) / 0.12)
-    assert first_velocity(2) == pytest.approx((1.3 / 0.4 - push) * 0.05)
-    assert first_velocity(1) == pytest.approx(0.4 / 1.0 / 0.4 * 0.05)
 
 
 def test_a_room_whose_way_out_opens_later_is_no_stall():

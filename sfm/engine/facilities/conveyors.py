@@ -20,6 +20,8 @@ from sfm.scene.facilities import ESCALATOR, NONE, STAIR
 _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that passages keep their spacing
 _STEP_ON_METRES = 0.7  # between the body and the mouth, at most
 _STEP_ON_SPEED = 1.6  # m/s at most, for someone who was held up
+_LOSES_TURN = 3.0  # s late, after which someone nearer the mouth gets the turn
+_STEPS_PER_LOOK = 16
 _THERE = (1e-3, 0.1)  # m short of the mouth, and off their side of it, from which they ride
 _WAIT_METRES = 0.3  # between the body and the mouth, where the first in the queue stands
 _LANDING_METRES, _LANDING_FULL, _LANDING_SPEED = 2.0, 6, 0.25  # so many so near and so slow (m/s) fill it
@@ -90,10 +92,17 @@ def step_on(world: World, person: Person) -> None:
     while slot != NONE:
         turn -= _steps_on_too(person, world.people[slot]) and world.people[slot].began >= person.began
         slot = next_user(world, slot)
-    ahead, left = _THRESHOLD - along, _lane(passage, person.radius, turn) - aside
-    seconds = person.began + _STEP_ON_SECONDS - time
+    lane, seconds = _lane(passage, person.radius, turn), person.began + _STEP_ON_SECONDS - time
+    is_late = seconds < -_LOSES_TURN
+    if is_late:  # a crowd that presses may never let them across to their side
+        lane = min(max(aside, -abs(lane)), abs(lane))
+    ahead, left = _THRESHOLD - along, lane - aside
     if ahead < _THERE[0] and abs(left) < _THERE[1]:
         person.activity, person.passage = RIDING, index
+        return
+    looks = is_late and along < 0 and world.clock[0].step % _STEPS_PER_LOOK == 0
+    if looks and _gives_up_turn(world, person, passage, length(along, aside)):
+        state.free_at = time + passage.interval
         return
     # When they are held up the next must wait as much longer, but a belt can make up for one step.
     if seconds < dt / 2 - (passage.interval if passage.kind == ESCALATOR else 0.0):
@@ -108,6 +117,32 @@ def step_on(world: World, person: Person) -> None:
         if other.passage == index or (_steps_on_too(person, other) and other.began < person.began):
             share = min(share, _share_before(world, person, other, vx, vy, 0.0))
     person.vx, person.vy = share * vx, share * vy
+
+
+@inlined
+def _gives_up_turn(world: World, person: Person, passage: Person, metres: float) -> bool:
+    """To whoever is wedged nearest the mouth, even if they were making for another gate of the line."""
+    nearest = NONE
+    for slot in range(world.clock[0].inside):
+        other = world.people[slot]
+        if (
+            other.link == NONE
+            or other.passage != NONE
+            or is_held(world, other)
+            or _steps_on_too(person, other)
+        ):
+            continue
+        theirs = world.facilities.passages[world.facilities.links[other.link].passage]
+        if theirs.element == passage.element and theirs.tx * passage.tx + theirs.ty * passage.ty > 0:
+            along, aside = within(world, passage, other.x, other.y)
+            if length(along, aside) < metres:
+                nearest, metres = slot, length(along, aside)
+    if nearest == NONE:
+        return False
+    other = world.people[nearest]
+    other.link, other.place, other.vx, other.vy = person.link, person.place, 0.0, 0.0
+    other.activity, other.began, person.activity = STEPPING_ON, world.clock[0].time, QUEUEING
+    return True
 
 
 @inlined

@@ -2,6 +2,7 @@
 
 import math
 
+from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.by_floor import STAIRS, on_floor
 from sfm.engine.facilities.state import PASSED, WALKING, floor_of, log, waits_for_passage
@@ -21,6 +22,16 @@ def within(world: World, passage: Person, x: float, y: float) -> tuple[float, fl
     """A point as metres along the passage from its first mouth, and to the left of its middle."""
     dx, dy = x - passage.x, y - floor_of(world, y) * world.facilities.pitch - passage.y
     return dx * passage.tx + dy * passage.ty, dy * passage.tx - dx * passage.ty
+
+
+@inlined
+def is_near_a_mouth(world: World, x: float, y: float, metres: float) -> bool:
+    floor, near = floor_of(world, y), False
+    for passage in world.facilities.passages:
+        along, aside = within(world, passage, x, y)
+        near |= floor == passage.from_floor and length(along, aside) < metres
+        near |= floor == passage.to_floor and length(along - passage.length, aside) < metres
+    return near
 
 
 @inlined

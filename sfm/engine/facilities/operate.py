@@ -6,8 +6,9 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
 from sfm.engine.facilities.conveyors import queue_up, ride, step_on, take_on
 from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs, walk_clear
+from sfm.engine.facilities.groups import group_factor, pass_waypoint
 from sfm.engine.facilities.lookups import list_users
-from sfm.engine.facilities.pace import group_factor, is_at_kerb, switch_crossings, zone_factor
+from sfm.engine.facilities.pace import is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
     ALIGHTED,
     ARRIVED,
@@ -70,8 +71,14 @@ def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
         turn_back(world, person)
     keep_to_side(world, person)
     walk_clear(world, person)
+    was_waiting, person.awaits_mates = person.awaits_mates, False
     if person.activity == WALKING:
-        speed *= group_factor(world, person)
+        share = group_factor(world, person, was_waiting)
+        pass_waypoint(world, person)
+        if share == 0:
+            person.awaits_mates, person.progress_at = True, world.clock[0].time
+            return 0.0
+        speed *= share
         _note_queueing(world, person, speed)
         return 0.0 if any_shut and is_at_kerb(world, person) else speed
     if person.activity == QUEUEING:

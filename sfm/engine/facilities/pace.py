@@ -1,19 +1,14 @@
-"""What slows or stops a walker by design: zones, crossings, and mates who have fallen behind."""
-
-import math
+"""What slows or stops a walker by design: zones and crossings."""
 
 from sfm.compiler.jit import inlined
-from sfm.engine.boundaries import first_crossing
+from sfm.engine.boundaries import along_and_aside, first_crossing
 from sfm.engine.by_floor import ZONES, on_floor
 from sfm.engine.facilities.state import WALKING, drawn, floor_of
-from sfm.engine.world import ABSENT, Person, World
+from sfm.engine.world import Person, World
 from sfm.scene.facilities import NONE
 from sfm.scene.ways import has_reached
 
 _KERB = 0.3  # m between a body and a shut crossing at which it stops
-_LEAD = 1.0  # m that one may be ahead of a mate at full speed
-_EASING = 3.0  # m more over which the speed would fall to nothing
-_DAWDLE = 0.3  # the least share of it: someone who stopped dead could block the mate that they wait for
 
 
 @inlined
@@ -58,15 +53,11 @@ def is_at_kerb(world: World, person: Person) -> bool:
 
 
 @inlined
-def group_factor(world: World, person: Person) -> float:
-    lead = 0.0
-    for mate_id in range(person.id - person.mates_before, person.id + person.mates_after + 1):
-        if world.slot_of[mate_id] == ABSENT:
-            lead = math.inf if math.isnan(world.journeys[mate_id].entered) else lead
-            continue
-        mate = world.people[world.slot_of[mate_id]]
-        if mate.stop < person.stop:
-            lead = math.inf
-        elif mate.stop == person.stop and mate.venue == NONE:
-            lead = max(lead, mate.metres_left + mate.beyond - person.metres_left - person.beyond)
-    return min(max(1 - (lead - _LEAD) / _EASING, _DAWDLE), 1.0)
+def is_on_a_crossing(world: World, person: Person) -> bool:
+    """By the number of times that the barriers wind round them."""
+    turns = 0
+    for index in world.operations.barriers:
+        edge = world.walls.edges[index]
+        if (edge.y <= person.y) != (edge.y + edge.ty * edge.length <= person.y):
+            turns += 1 if along_and_aside(edge, person.x, person.y)[1] > 0 else -1
+    return turns != 0

@@ -37,7 +37,14 @@ CONVEYOR = np.dtype(
     ],
     align=True,
 )
-VEHICLE = np.dtype([("served", "i8"), ("called", "i8")])  # departures so far; people with a place in this one
+VEHICLE = np.dtype(
+    [
+        ("served", "i8"),  # departures so far
+        ("called", "i8"),  # people with a place in this one
+        ("overdue", "?"),  # it stays only for the mates of people aboard
+    ],
+    align=True,
+)
 
 
 class Operations(NamedTuple):
@@ -90,6 +97,12 @@ def unfinished_passages(world: Any) -> NDArray[np.void]:
 @inlined
 def is_held(world: Any, person: Any) -> bool:
     return person.desired_speed == 0 or world.clock[0].time < person.sets_off or person.activity >= STAYING
+
+
+@inlined
+def stands_by(person: Any) -> bool:
+    """Whether they wait for a train or for mates: they stand, but others may push past."""
+    return person.activity == WAITING or person.awaits_mates
 
 
 @inlined

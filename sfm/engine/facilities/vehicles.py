@@ -4,14 +4,16 @@ import math
 
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
+from sfm.engine.facilities.groups import group_of, has_mate_aboard, places_wanted
 from sfm.engine.facilities.state import ARRIVED, BOARDED, BOARDING, LEFT_BEHIND, WALKING, log
 from sfm.engine.facilities.venues import free_spot, leave
-from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
+from sfm.engine.world import ABSENT, NO_PLACE, ON_TIME, Person, World
 from sfm.scene.facilities import NONE, PICK_UP, TRAIN
 from sfm.scene.ways import has_reached
 
 _CROWDED_DOOR = 1.0  # s that each person takes at least, as people reckon it
 _IN_GOOD_TIME = 2.0  # times the free walk to the nearest door
+_HELD_FOR_MATES = 20.0  # s at most
 
 
 @inlined
@@ -24,9 +26,10 @@ def run_vehicles(world: World) -> None:
         call = venue.times[0] + vehicle.served
         if time < world.facilities.times[call, 0] or _is_emptying(world, index, call):
             continue
-        _call_up(world, index)
+        if not vehicle.overdue:
+            _call_up(world, index)
         if time >= world.facilities.times[call, 1]:
-            _depart(world, index)
+            _depart(world, index, call)
 
 
 @inlined
@@ -37,10 +40,15 @@ def _is_expected(world: World, index: int) -> bool:
 
 
 @inlined
+def _next_arrival(world: World, index: int, call: int) -> float:
+    is_last = call + 1 == world.facilities.venues[index].times[1]
+    return math.inf if is_last else world.facilities.times[call + 1, 0]
+
+
+@inlined
 def _is_emptying(world: World, index: int, call: int) -> bool:
     """Whether someone on this train has yet to alight; until then nobody boards, and it does not leave."""
-    is_last = call + 1 == world.facilities.venues[index].times[1]
-    next_arrival = math.inf if is_last else world.facilities.times[call + 1, 0]
+    next_arrival = _next_arrival(world, index, call)
     for crowd in world.itineraries.crowds:
         waits = crowd.train == index and crowd.next_entrant < crowd.end_entrant
         if waits and world.itineraries.due[crowd.next_entrant] < next_arrival - ON_TIME:
@@ -50,44 +58,60 @@ def _is_emptying(world: World, index: int, call: int) -> bool:
 
 @inlined
 def _call_up(world: World, index: int) -> None:
-    """Give the free places to those who have waited longest."""
+    """Give the free places to those who have waited longest, and to their mates."""
     venue, vehicle = world.facilities.venues[index], world.operations.vehicles[index]
     while vehicle.called < venue.capacity:
         first, since = NONE, (math.inf, 0)
         for slot in range(world.clock[0].inside):
             other = world.people[slot]
-            if other.venue == index and other.activity != BOARDING and (other.queued, other.id + 0) < since:
+            is_next = _has_no_place(other, index) and (other.queued, other.id + 0) < since
+            if is_next and _group_fits(world, other, venue.capacity, vehicle.called):
                 first, since = slot, (other.queued, other.id + 0)
         if first == NONE:
             return
-        person = world.people[first]
-        vehicle.called += 1
-        if venue.kind == PICK_UP:
-            _take_aboard(world, person)
-        else:
-            free_spot(world, person)
-            _head_for_door(world, person, venue)
+        door = NONE
+        for mate_id in group_of(world.people[first]):
+            if world.slot_of[mate_id] == ABSENT or vehicle.called == venue.capacity:
+                continue
+            person = world.people[world.slot_of[mate_id]]
+            if not _has_no_place(person, index):
+                continue
+            vehicle.called += 1
+            if venue.kind == PICK_UP:
+                _take_aboard(world, person)
+            else:
+                free_spot(world, person)
+                door = _head_for_door(world, person, venue, door)
 
 
 @inlined
-def _head_for_door(world: World, person: Person, venue: Person) -> None:
-    """The door that they expect to be through first."""
+def _has_no_place(person: Person, venue: int) -> bool:
+    return person.venue == venue and person.activity != BOARDING
+
+
+@inlined
+def _group_fits(world: World, person: Person, capacity: float, called: int) -> bool:
+    """A group too large for any vehicle takes what places there are."""
+    wanted = places_wanted(world, person)
+    return wanted < math.inf and (called + wanted <= capacity or wanted > capacity)
+
+
+@inlined
+def _head_for_door(world: World, person: Person, venue: Person, mates_door: int) -> int:
+    """Their mates' door or, with NONE, the one that they expect to be through first. Returns it."""
     time, booked, soonest = world.clock[0].time, world.operations.door_booked, math.inf
     shortest = math.inf
     for number in range(venue.doors[0], venue.doors[1]):
         door = world.facilities.doors[number]
         walk = length(door.x - person.x, door.y - person.y) / person.desired_speed
-        shortest = min(shortest, walk)
-        if max(time + walk, booked[number]) + walk / 4 < soonest:
-            soonest, person.door, person.place = (
-                max(time + walk, booked[number]) + walk / 4,
-                number,
-                door.place,
-            )
+        shortest, through_at = min(shortest, walk), max(time + walk, booked[number]) + walk / 4
+        if number == mates_door or (mates_door == NONE and through_at < soonest):
+            soonest, person.door, person.place = through_at, number, door.place
     booked[person.door] = max(booked[person.door], time) + max(venue.door_interval, _CROWDED_DOOR)
     # Whoever is still outside after this time was left behind.
     person.until = person.queued + _IN_GOOD_TIME * shortest
     person.activity, person.lost, person.best_left = BOARDING, True, math.inf
+    return person.door
 
 
 @inlined
@@ -119,17 +143,29 @@ def _take_aboard(world: World, person: Person) -> None:
 
 
 @inlined
-def _depart(world: World, index: int) -> None:
+def _depart(world: World, index: int, call: int) -> None:
+    """Turn away all who wait, but hold the doors a little for those whose mates are aboard."""
+    vehicle, time = world.operations.vehicles[index], world.clock[0].time
+    arrival, departure = world.facilities.times[call, 0], world.facilities.times[call, 1]
+    may_hold = time + ON_TIME < min(departure + _HELD_FOR_MATES, _next_arrival(world, index, call))
+    holds = False
     for slot in range(world.clock[0].inside):
         person = world.people[slot]
-        if person.venue == index:
-            # Someone who had a place, and came too late to walk to a door, has only missed the train.
-            if person.activity != BOARDING or world.clock[0].time >= person.until:
+        if person.venue != index:
+            continue
+        if person.activity != BOARDING:
+            if not vehicle.overdue:
                 _log(world, person, LEFT_BEHIND)
-            if person.activity == BOARDING:
-                person.activity, person.place = ARRIVED, world.facilities.venues[index].place
-    vehicle = world.operations.vehicles[index]
-    vehicle.served, vehicle.called = vehicle.served + 1, 0
+        elif may_hold and has_mate_aboard(world, person, arrival - ON_TIME):
+            holds = True
+        else:
+            # Someone who had a place, and came too late to walk to a door, has only missed the train.
+            if time >= person.until:
+                _log(world, person, LEFT_BEHIND)
+            person.activity, person.place = ARRIVED, world.facilities.venues[index].place
+    vehicle.overdue = holds
+    if not holds:
+        vehicle.served, vehicle.called = vehicle.served + 1, 0
 
 
 @inlined

@@ -5,7 +5,8 @@ import math
 from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import in_sight
-from sfm.engine.facilities.flights import within
+from sfm.engine.facilities.flights import is_near_a_mouth
+from sfm.engine.facilities.groups import group_of
 from sfm.engine.facilities.state import (
     APPROACHING,
     ARRIVED,
@@ -16,7 +17,6 @@ from sfm.engine.facilities.state import (
     WALKING,
     chance,
     drawn,
-    floor_of,
     log,
 )
 from sfm.engine.goals import set_course
@@ -100,11 +100,15 @@ def _take_spot(world: World, person: Person, venue: Person) -> bool:
     head for the neighbourhood of a taken one."""
     spots, taken = world.facilities.spots, world.operations.spot_taken
     first, count = venue.spots[0], venue.spots[1] - venue.spots[0]
+    if venue.kind != LOITER and _take_spot_by_mate(world, person, venue):
+        return True
     occasion = (person.stop << 8) + 1 if venue.kind != LOITER else (world.clock[0].step << 8) + 2
     for draw in range(_DRAWS):  # or all would take the spots that follow a hidden stretch
         start = int(chance(world, person, occasion + (draw << 2)) * count)
         x, y = spots[first + start, 0], spots[first + start, 1]
-        if not (venue.kind == TRAIN and _is_near_a_mouth(world, x, y)) and _sees(world, person, x, y):
+        if not (venue.kind == TRAIN and is_near_a_mouth(world, x, y, _QUEUE_ROOM)) and _sees(
+            world, person, x, y
+        ):
             break
     person.goal_x, person.goal_y, person.spot = person.x, person.y, NONE
     for tried in range(2 * count):
@@ -119,13 +123,23 @@ def _take_spot(world: World, person: Person, venue: Person) -> bool:
 
 
 @inlined
-def _is_near_a_mouth(world: World, x: float, y: float) -> bool:
-    floor, near = floor_of(world, y), False
-    for passage in world.facilities.passages:
-        along, aside = within(world, passage, x, y)
-        near |= floor == passage.from_floor and length(along, aside) < _QUEUE_ROOM
-        near |= floor == passage.to_floor and length(along - passage.length, aside) < _QUEUE_ROOM
-    return near
+def _take_spot_by_mate(world: World, person: Person, venue: Person) -> bool:
+    spots, beside = world.facilities.spots, NONE
+    for mate_id in group_of(person):
+        mate = world.people[world.slot_of[mate_id]]
+        if beside == NONE and world.slot_of[mate_id] != ABSENT and mate.venue == person.venue:
+            beside = mate.spot
+    if beside == NONE:
+        return False
+    nearest = math.inf
+    for spot in range(venue.spots[0], venue.spots[1]):
+        x, y = spots[spot, 0], spots[spot, 1]
+        metres = length(x - spots[beside, 0], y - spots[beside, 1])
+        if metres < nearest and not world.operations.spot_taken[spot] and _sees(world, person, x, y):
+            nearest, person.spot, person.goal_x, person.goal_y = metres, spot, x, y
+    if nearest < math.inf:
+        world.operations.spot_taken[person.spot] = True
+    return nearest < math.inf
 
 
 @inlined
@@ -139,7 +153,7 @@ def _sees(world: World, person: Person, x: float, y: float) -> bool:
 def _may_leave(world: World, person: Person) -> bool:
     """Whether their mates are done too and, to get up from a seat, nobody stands over it."""
     time = world.clock[0].time
-    for mate_id in range(person.id - person.mates_before, person.id + person.mates_after + 1):
+    for mate_id in group_of(person):
         if world.slot_of[mate_id] != ABSENT and time < person.stays_until + _WAIT_FOR_MATES:
             mate = world.people[world.slot_of[mate_id]]
             if mate.stop < person.stop or (mate.stop == person.stop and not time >= mate.stays_until):

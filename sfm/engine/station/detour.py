@@ -6,7 +6,7 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined, outlined
 from sfm.engine.boundaries import first_crossing
 from sfm.engine.cells import Period, nearest_image
-from sfm.engine.facilities.state import WAITING, is_held
+from sfm.engine.facilities.state import is_held, stands_by
 from sfm.engine.station.setup import EX, EY, RADIUS, X, Y
 from sfm.engine.station.surroundings import shift, slide_move
 from sfm.engine.station.survey import person_at
@@ -38,7 +38,7 @@ def round_the_standing(
 ) -> tuple[float, float]:
     """The heading, turned as little as it takes to pass them; this reorders them.
 
-    Rather than turn far, people edge through those who wait for a train.
+    Rather than turn far, people edge through those who wait for a train or for mates.
     """
     crowd, idle, side = world.work.crowd, world.clock[0].time - person.progress_at, world.law.side
     x, y = _sweep(crowd, standing, world.walls, world.period, person, hx, hy, idle, side)
@@ -47,7 +47,7 @@ def round_the_standing(
     firm = 0
     for at in range(len(standing)):
         other = person_at(world, world.cells.order[standing[at]])
-        if other.activity != WAITING or is_held(world, other):
+        if not stands_by(other) or is_held(world, other):
             standing[firm], standing[at] = standing[at], standing[firm]
             firm += 1
     if firm == len(standing):

@@ -1,4 +1,4 @@
-"""Those who wait for a stair, an escalator, a gate or a train let others through.
+"""Those who wait for a stair, an escalator, a gate, a train or their mates let others through.
 
 Otherwise their crowd closes over the way out, the passage or train stays full, and nobody moves again.
 """
@@ -6,7 +6,7 @@ Otherwise their crowd closes over the way out, the passage or train stays full, 
 from typing import Any
 
 from sfm.compiler.jit import inlined
-from sfm.engine.facilities.state import APPROACHING, BOARDING, WAITING, is_held, waits_for_passage
+from sfm.engine.facilities.state import APPROACHING, BOARDING, is_held, stands_by, waits_for_passage
 from sfm.engine.station.survey import person_at
 from sfm.engine.world import Person, World
 
@@ -23,6 +23,6 @@ def without_yielding(world: World, person: Person, near: Any, squares: Any, coun
         near[kept], squares[kept] = near[at], squares[at]
         crosses = other.ex * person.ex + other.ey * person.ey < _IN_LINE
         yields = crosses and waits_for_passage(other) and not queues_too
-        yields |= other.activity == WAITING or (other.activity == APPROACHING and person.activity <= BOARDING)
+        yields |= stands_by(other) or (other.activity == APPROACHING and person.activity <= BOARDING)
         kept += not yields or is_held(world, other)
     return kept

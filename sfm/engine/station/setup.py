@@ -27,6 +27,7 @@ FIELDS = [
     ("detour", "i1"),  # 1 or −1 for going left or right round people who stand
     ("near_stair", "?"),
     ("out_of_reach", "?"),  # seated, or well within a conveyor
+    ("awaits_mates", "?"),
     ("squeezed", "?"),  # the last step left them in a deep overlap
 ]
 

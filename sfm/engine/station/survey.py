@@ -9,7 +9,7 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team, meet, share
 from sfm.engine.arrangement import STEPS_PER_ARRANGEMENT, arrange_people
 from sfm.engine.cells import cell_count, sort_points
-from sfm.engine.facilities.state import RIDING, WAITING, floor_of, is_held, rides
+from sfm.engine.facilities.state import RIDING, floor_of, is_held, rides, stands_by
 from sfm.engine.station.setup import EX, EY, GROUP, RADIUS, REACH, RIDER, VX, VY, X, Y
 from sfm.engine.world import Person, World
 from sfm.physics.station.law import Law
@@ -27,7 +27,7 @@ def step_reach(speed: float, law: Law) -> float:
 
 @inlined
 def stands(world: World, person: Person) -> bool:
-    return (is_held(world, person) or person.activity == WAITING) and person.activity != RIDING
+    return (is_held(world, person) or stands_by(person)) and person.activity != RIDING
 
 
 @inlined

@@ -1,0 +1,114 @@
+"""Keeping a group together: whoever is ahead slows or waits, and all board one vehicle."""
+
+import math
+
+from sfm.compiler.exact import length
+from sfm.compiler.jit import inlined
+from sfm.engine.boundaries import along_and_aside, nearest_point
+from sfm.engine.facilities.flights import is_near_a_mouth
+from sfm.engine.facilities.pace import is_on_a_crossing
+from sfm.engine.facilities.state import BOARDING
+from sfm.engine.world import ABSENT, GONE, NO_PLACE, Person, World
+from sfm.scene.facilities import NONE
+from sfm.scene.walls import edges_near
+
+_LEAD = 1.0  # m that one may be ahead of a mate at full speed
+_EASING = 3.0  # m more over which the speed would fall to nothing
+_DAWDLE = 0.3  # the least share of it, where someone who stopped would be in the way
+_APART = 3.0  # m in a straight line; a nearer mate could be held up by whoever waits for them
+_NARROW = 3.0  # m; nobody waits in a narrower corridor
+_CORNER_ROOM, _MOUTH_ROOM = 3.0, 4.0  # m that someone who waits keeps from each
+_HELD_UP_SECONDS = 2.0  # without progress; a dawdler would never get out of a crowd
+_UNHINDERED = 0.75  # of the speed wanted
+
+
+@inlined
+def group_of(person: Person) -> range:
+    """The ids, their own among them."""
+    return range(person.id - person.mates_before, person.id + person.mates_after + 1)
+
+
+@inlined
+def group_factor(world: World, person: Person, was_waiting: bool) -> float:
+    """The share of their speed that a walker's mates leave them; 0 for waiting."""
+    lead, is_parted = 0.0, False
+    for mate_id in group_of(person):
+        if world.slot_of[mate_id] == ABSENT:
+            lead = math.inf if math.isnan(world.journeys[mate_id].entered) else lead
+            continue
+        mate = world.people[world.slot_of[mate_id]]
+        apart = length(mate.x - person.x, mate.y - person.y)
+        ahead = apart if mate.stop < person.stop else 0.0
+        if mate.stop == person.stop and mate.venue == NONE:
+            ahead = mate.metres_left + mate.beyond - person.metres_left - person.beyond
+        lead = max(lead, ahead)
+        is_parted |= ahead > _LEAD + _EASING and apart > _APART
+    if is_parted and (was_waiting or _walks_freely(person)) and _has_room_to_wait(world, person):
+        return 0.0
+    if world.clock[0].time - person.progress_at > _HELD_UP_SECONDS:
+        return 1.0
+    return min(max(1 - (lead - _LEAD) / _EASING, _DAWDLE), 1.0)
+
+
+@inlined
+def _walks_freely(person: Person) -> bool:
+    return person.vx * person.ex + person.vy * person.ey > _UNHINDERED * person.pace
+
+
+@inlined
+def _has_room_to_wait(world: World, person: Person) -> bool:
+    walls, x, y = world.walls, person.x, person.y
+    to_left = to_right = math.inf
+    first, end = edges_near(walls, x, y)
+    for member in range(first, end):
+        edge = walls.edges[walls.members[member]]
+        metres, nx, ny = nearest_point(edge, x, y)
+        if along_and_aside(edge, x, y)[0] <= 0 and metres < min(_CORNER_ROOM, walls.reach):
+            return False  # such as the jamb of a door
+        if nx * person.ey > ny * person.ex:
+            to_left = min(to_left, metres)
+        else:
+            to_right = min(to_right, metres)
+    if person.passage != NONE or to_left + to_right < _NARROW:
+        return False
+    return not is_near_a_mouth(world, x, y, _MOUTH_ROOM) and not is_on_a_crossing(world, person)
+
+
+@inlined
+def pass_waypoint(world: World, person: Person) -> None:
+    """Held up near a waypoint that a mate has reached, go on with them; or groups would close over it."""
+    if person.place < 0 or person.link != NONE or person.metres_left > _APART:
+        return
+    if world.operations.venue_at[person.place] != NONE or _walks_freely(person):
+        return
+    for mate_id in group_of(person):
+        if world.slot_of[mate_id] != ABSENT and world.people[world.slot_of[mate_id]].stop > person.stop:
+            person.stop, person.place = person.stop + 1, NO_PLACE
+            return
+
+
+@inlined
+def places_wanted(world: World, person: Person) -> float:
+    """How many of their group wait at the same venue for a place; infinite while one is on the way."""
+    places = 0.0
+    for mate_id in group_of(person):
+        if world.slot_of[mate_id] == ABSENT:
+            places += math.inf if math.isnan(world.journeys[mate_id].entered) else 0.0
+            continue
+        mate = world.people[world.slot_of[mate_id]]
+        if mate.venue == person.venue:
+            places += mate.activity != BOARDING
+        elif mate.stop < person.stop or (mate.venue == NONE and mate.place != GONE):
+            places = math.inf
+    return places
+
+
+@inlined
+def has_mate_aboard(world: World, person: Person, since: float) -> bool:
+    aboard = False
+    for mate_id in group_of(person):
+        slot = world.slot_of[mate_id]
+        aboard |= (
+            world.journeys[mate_id].left >= since if slot == ABSENT else world.people[slot].place == GONE
+        )
+    return aboard
