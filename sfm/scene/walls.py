@@ -107,8 +107,9 @@ def _cells_near(
     foot = np.clip(dx * edge["tx"] + dy * edge["ty"], 0, edge["length"])
     near = (dx - foot * edge["tx"]) ** 2 + (dy - foot * edge["ty"]) ** 2 <= radius * radius
     near &= (column >= 0) & (column < shape[0]) & (row >= 0) & (row < shape[1])
-    pairs = np.unique(((row * shape[0] + column) * len(edges) + member[:, None])[near])
-    return np.divmod(pairs, len(edges))
+    pairs = np.sort(((row * shape[0] + column) * len(edges) + member[:, None])[near])
+    # np.unique hashes, which is many times slower on millions.
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(edges))
 
 
 @inlined
