@@ -137,3 +137,29 @@ def test_so_does_an_escalator(seed):
     people = crowd("a", ["up"], floor="low", area=box(1, 0, 9, 10), count=150, group_size=20)
     summary = sfm.run(storeys([people], escalators={"e": flight(5, direction="up")}), seed=seed).summary
     assert summary["status"] == "finished" and summary["deepest_overlap"] < 0.03
+
+
+@pytest.mark.parametrize("size", [3, 6])
+def test_those_who_wait_at_a_pick_up_do_not_wall_off_their_mates(size):
+    people = groups("bus", size, count=150) | {"area": box(1, 1, 14, 9)}
+    bus = {"bus": {"area": box(20, 7, 28, 10), "every": 60, "capacity": 30}}
+    result = sfm.run(hall([people], duration=600, gates=gates(3), pickups=bus))
+    assert result.summary["status"] == "finished"
+
+
+@pytest.mark.parametrize("size, seed", [(3, 1), (5, 0)])
+def test_those_who_wait_for_mates_let_the_seated_get_up(size, seed):
+    positions = [[15 + 0.7 * i, 3 + 1.2 * j] for i in range(12) for j in range(4)]
+    seats = {"seats": {"positions": positions, "dwell": {"min": 30, "max": 120}}}
+    people = groups(size=size, count=200, rate=1) | {"route": ["seats", "east"]}
+    result = sfm.run(hall([people], length=40, duration=600, seats=seats), seed=seed)
+    assert result.summary["status"] == "finished"
+    assert (result.events.end - result.events.start).max() < 120 + 60 + 10
+
+
+def test_mates_who_change_trains_at_different_doors_board_by_the_nearest():
+    scenario = platform([crowd("groups", ["onward"], train="train", count=4, end=61, group_size=4)])
+    doors = [[x, 0] for x in (14, 28, 42, 56)]
+    scenario["trains"]["onward"] = {"area": box(10, 0, 58, 4), "doors": doors, "times": [60], "dwell": 25}
+    boarded = run(scenario).events.query("event == 'boarded'")
+    assert len(boarded) == 4 and boarded.end.max() <= 85

@@ -7,11 +7,13 @@ from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import along_and_aside, nearest_point
 from sfm.engine.facilities.flights import is_near_a_mouth
 from sfm.engine.facilities.pace import is_on_a_crossing
-from sfm.engine.facilities.state import BOARDING
+from sfm.engine.facilities.state import ARRIVED, BOARDING
 from sfm.engine.world import ABSENT, GONE, NO_PLACE, Person, World
 from sfm.scene.facilities import NONE
 from sfm.scene.walls import edges_near
 
+# Every wait for a mate has an end, since those who wait may be what holds that mate up.
+WAIT_AT_VENUE, _WAIT_ON_THE_WAY = 60.0, 180.0  # s
 _LEAD = 1.0  # m that one may be ahead of a mate at full speed
 _EASING = 3.0  # m more over which the speed would fall to nothing
 _DAWDLE = 0.3  # the least share of it, where someone who stopped would be in the way
@@ -43,9 +45,12 @@ def group_factor(world: World, person: Person, was_waiting: bool) -> float:
             ahead = mate.metres_left + mate.beyond - person.metres_left - person.beyond
         lead = max(lead, ahead)
         is_parted |= ahead > _LEAD + _EASING and apart > _APART
-    if is_parted and (was_waiting or _walks_freely(person)) and _has_room_to_wait(world, person):
+    time = world.clock[0].time
+    if not is_parted:
+        person.until = time + _WAIT_ON_THE_WAY
+    elif time < person.until and (was_waiting or _walks_freely(person)) and _has_room_to_wait(world, person):
         return 0.0
-    if world.clock[0].time - person.progress_at > _HELD_UP_SECONDS:
+    if time - person.progress_at > _HELD_UP_SECONDS:
         return 1.0
     return min(max(1 - (lead - _LEAD) / _EASING, _DAWDLE), 1.0)
 
@@ -75,32 +80,37 @@ def _has_room_to_wait(world: World, person: Person) -> bool:
 
 
 @inlined
-def pass_waypoint(world: World, person: Person) -> None:
-    """Held up near a waypoint that a mate has reached, go on with them; or groups would close over it."""
-    if person.place < 0 or person.link != NONE or person.metres_left > _APART:
+def join_mates(world: World, person: Person) -> None:
+    """Held up near a place that a mate has reached, reach it too; or groups would close over it."""
+    on_last_leg = person.place >= 0 and person.link == NONE and person.passage == NONE
+    if not on_last_leg or person.metres_left > _APART or _walks_freely(person):
         return
-    if world.operations.venue_at[person.place] != NONE or _walks_freely(person):
-        return
+    venue = world.operations.venue_at[person.place]
     for mate_id in group_of(person):
-        if world.slot_of[mate_id] != ABSENT and world.people[world.slot_of[mate_id]].stop > person.stop:
+        if world.slot_of[mate_id] == ABSENT:
+            continue
+        mate = world.people[world.slot_of[mate_id]]
+        if venue == NONE and mate.stop > person.stop:
             person.stop, person.place = person.stop + 1, NO_PLACE
             return
+        if venue != NONE and mate.venue == venue and mate.stop == person.stop:
+            person.activity = ARRIVED
 
 
 @inlined
 def places_wanted(world: World, person: Person) -> float:
-    """How many of their group wait at the same venue for a place; infinite while one is on the way."""
-    places = 0.0
+    """How many of their group wait at the same venue for a place; infinite while they expect one more."""
+    places, expects = 0, False
     for mate_id in group_of(person):
         if world.slot_of[mate_id] == ABSENT:
-            places += math.inf if math.isnan(world.journeys[mate_id].entered) else 0.0
+            expects |= math.isnan(world.journeys[mate_id].entered)
             continue
         mate = world.people[world.slot_of[mate_id]]
         if mate.venue == person.venue:
             places += mate.activity != BOARDING
-        elif mate.stop < person.stop or (mate.venue == NONE and mate.place != GONE):
-            places = math.inf
-    return places
+        else:
+            expects |= mate.stop < person.stop or (mate.venue == NONE and mate.place != GONE)
+    return math.inf if expects and world.clock[0].time < person.queued + WAIT_AT_VENUE else places
 
 
 @inlined
@@ -108,7 +118,6 @@ def has_mate_aboard(world: World, person: Person, since: float) -> bool:
     aboard = False
     for mate_id in group_of(person):
         slot = world.slot_of[mate_id]
-        aboard |= (
-            world.journeys[mate_id].left >= since if slot == ABSENT else world.people[slot].place == GONE
-        )
+        aboard |= world.journeys[mate_id].left >= since
+        aboard |= slot != ABSENT and world.people[slot].place == GONE
     return aboard

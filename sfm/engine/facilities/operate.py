@@ -6,7 +6,7 @@ from sfm.compiler.jit import inlined
 from sfm.compiler.team import Team
 from sfm.engine.facilities.conveyors import queue_up, ride, step_on, take_on
 from sfm.engine.facilities.flights import find_flight, keep_to_side, survey_stairs, walk_clear
-from sfm.engine.facilities.groups import group_factor, pass_waypoint
+from sfm.engine.facilities.groups import group_factor, join_mates
 from sfm.engine.facilities.lookups import list_users
 from sfm.engine.facilities.pace import is_at_kerb, switch_crossings, zone_factor
 from sfm.engine.facilities.state import (
@@ -72,9 +72,10 @@ def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
     keep_to_side(world, person)
     walk_clear(world, person)
     was_waiting, person.awaits_mates = person.awaits_mates, False
+    if person.activity == WALKING and person.mates_before + person.mates_after > 0:
+        join_mates(world, person)
     if person.activity == WALKING:
         share = group_factor(world, person, was_waiting)
-        pass_waypoint(world, person)
         if share == 0:
             person.awaits_mates, person.progress_at = True, world.clock[0].time
             return 0.0

@@ -13,6 +13,7 @@ from sfm.scene.ways import has_reached
 
 _CROWDED_DOOR = 1.0  # s that each person takes at least, as people reckon it
 _IN_GOOD_TIME = 2.0  # times the free walk to the nearest door
+_WORTH_TO_STAY_TOGETHER = 8.0  # s
 _HELD_FOR_MATES = 20.0  # s at most
 
 
@@ -98,14 +99,15 @@ def _group_fits(world: World, person: Person, capacity: float, called: int) -> b
 
 @inlined
 def _head_for_door(world: World, person: Person, venue: Person, mates_door: int) -> int:
-    """Their mates' door or, with NONE, the one that they expect to be through first. Returns it."""
+    """The door that they expect to be through first, or their mates' if that is little worse. Returns it."""
     time, booked, soonest = world.clock[0].time, world.operations.door_booked, math.inf
     shortest = math.inf
     for number in range(venue.doors[0], venue.doors[1]):
         door = world.facilities.doors[number]
         walk = length(door.x - person.x, door.y - person.y) / person.desired_speed
         shortest, through_at = min(shortest, walk), max(time + walk, booked[number]) + walk / 4
-        if number == mates_door or (mates_door == NONE and through_at < soonest):
+        through_at -= _WORTH_TO_STAY_TOGETHER if number == mates_door else 0.0
+        if through_at < soonest:
             soonest, person.door, person.place = through_at, number, door.place
     booked[person.door] = max(booked[person.door], time) + max(venue.door_interval, _CROWDED_DOOR)
     # Whoever is still outside after this time was left behind.

@@ -6,7 +6,7 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.boundaries import in_sight
 from sfm.engine.facilities.flights import is_near_a_mouth
-from sfm.engine.facilities.groups import group_of
+from sfm.engine.facilities.groups import WAIT_AT_VENUE, group_of
 from sfm.engine.facilities.state import (
     APPROACHING,
     ARRIVED,
@@ -31,7 +31,6 @@ _QUEUE_ROOM = 8.0  # m about the mouth of a passage, where people would rather n
 _NEAR_SPOT = 2.0  # m
 _DOORWAY = 1.0  # m about a train's door, where nobody waits
 _LOITER_SECONDS = (5.0, 20.0)  # on each spot
-_WAIT_FOR_MATES = 60.0  # s at most
 
 
 @inlined
@@ -154,7 +153,7 @@ def _may_leave(world: World, person: Person) -> bool:
     """Whether their mates are done too and, to get up from a seat, nobody stands over it."""
     time = world.clock[0].time
     for mate_id in group_of(person):
-        if world.slot_of[mate_id] != ABSENT and time < person.stays_until + _WAIT_FOR_MATES:
+        if world.slot_of[mate_id] != ABSENT and time < person.stays_until + WAIT_AT_VENUE:
             mate = world.people[world.slot_of[mate_id]]
             if mate.stop < person.stop or (mate.stop == person.stop and not time >= mate.stays_until):
                 return False
@@ -164,6 +163,7 @@ def _may_leave(world: World, person: Person) -> bool:
             not other.out_of_reach
             and length(other.x - person.x, other.y - person.y) < other.radius + person.radius
         ):
+            other.awaits_mates = False  # they move on a little
             return False
     return True
 
@@ -180,6 +180,7 @@ def leave(world: World, person: Person) -> None:
     free_spot(world, person)
     person.activity, person.venue, person.out_of_reach = WALKING, NONE, False
     person.stays_until = person.queued = math.nan
+    person.until = world.clock[0].time + WAIT_AT_VENUE  # for mates whom they leave behind
     person.last_x, person.last_y = person.x, person.y
     if world.itineraries.stops[person.stop].last:
         person.place = GONE

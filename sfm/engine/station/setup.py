@@ -17,7 +17,7 @@ FIELDS = [
     ("queued", "f8"),  # s; when they began to wait for a passage or at a venue
     ("began", "f8"),  # s; when they stepped on the passage, or settled at the venue
     ("stays_until", "f8"),  # s
-    ("until", "f4"),  # s; when they give up on a spot, or tire of it
+    ("until", "f4"),  # s; when they give up on a spot or a mate, or tire of a spot
     ("passage", "i4"),  # that they are on
     ("venue", "i4"),
     ("spot", "i4"),
