@@ -65,6 +65,15 @@ def project(finished, tmp_path):
     shutil.move(saved, finished)
 
 
+@pytest.mark.parametrize("limit", [[], ["--max-jobs-per-timespan", "1/1s"]])
+def test_the_scheduler_rests_while_timings_run(project, limit):
+    cells = [f"results/scaling/grid/np{people}_it2_seed0/timing.parquet" for people in range(3, 8)]
+    log = snakemake(project, *cells, "--verbose", *limit)
+    jobs, rounds = log.count("localrule time_cell:"), log.count("Resources before job selection")
+    assert jobs == log.count("(Rule: time_cell)") == len(cells)
+    assert limit or rounds <= jobs
+
+
 def test_every_figure_is_a_png_and_a_pdf(finished):
     pictures = list(finished.glob("results/*/figures/*.png"))
     assert Counter(path.parts[-3] for path in pictures) == {"scaling": 6, "crowd": 6, "scenarios": 1}
