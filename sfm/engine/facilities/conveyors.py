@@ -10,7 +10,7 @@ from sfm.compiler.exact import length
 from sfm.compiler.jit import inlined
 from sfm.engine.facilities.flights import log_passage, place_on, within
 from sfm.engine.facilities.lookups import add_user, list_around, listed, next_user, sort_people
-from sfm.engine.facilities.state import QUEUEING, RIDING, STEPPING_ON, WALKING, is_held
+from sfm.engine.facilities.state import QUEUEING, RIDING, STEPPING_ON, STEPS_PER_LOOK, WALKING, is_held
 from sfm.engine.goals import set_course
 from sfm.engine.world import NO_PLACE, ON_TIME, Person, World
 from sfm.physics.station.contact import free_share
@@ -21,7 +21,6 @@ _STEP_ON_SECONDS = 0.7  # from the queue to the mouth; the same for all, so that
 _STEP_ON_METRES = 0.7  # between the body and the mouth, at most
 _STEP_ON_SPEED = 1.6  # m/s at most, for someone who was held up
 _LOSES_TURN = 3.0  # s late, after which someone nearer the mouth gets the turn
-_STEPS_PER_LOOK = 16
 _THERE = (1e-3, 0.1)  # m short of the mouth, and off their side of it, from which they ride
 _WAIT_METRES = 0.3  # between the body and the mouth, where the first in the queue stands
 _LANDING_METRES, _LANDING_FULL, _LANDING_SPEED = 2.0, 6, 0.25  # so many so near and so slow (m/s) fill it
@@ -100,7 +99,7 @@ def step_on(world: World, person: Person) -> None:
     if ahead < _THERE[0] and abs(left) < _THERE[1]:
         person.activity, person.passage = RIDING, index
         return
-    looks = is_late and along < 0 and world.clock[0].step % _STEPS_PER_LOOK == 0
+    looks = is_late and along < 0 and world.clock[0].step % STEPS_PER_LOOK == 0
     if looks and _gives_up_turn(world, person, passage, length(along, aside)):
         state.free_at = time + passage.interval
         return
@@ -125,12 +124,8 @@ def _gives_up_turn(world: World, person: Person, passage: Person, metres: float)
     nearest = NONE
     for slot in range(world.clock[0].inside):
         other = world.people[slot]
-        if (
-            other.link == NONE
-            or other.passage != NONE
-            or is_held(world, other)
-            or _steps_on_too(person, other)
-        ):
+        could_step_on = other.link != NONE and other.passage == NONE and not is_held(world, other)
+        if not could_step_on or _steps_on_too(person, other):
             continue
         theirs = world.facilities.passages[world.facilities.links[other.link].passage]
         if theirs.element == passage.element and theirs.tx * passage.tx + theirs.ty * passage.ty > 0:

@@ -62,6 +62,8 @@ def _walks_freely(person: Person) -> bool:
 
 @inlined
 def _has_room_to_wait(world: World, person: Person) -> bool:
+    if person.passage != NONE:
+        return False
     walls, x, y = world.walls, person.x, person.y
     to_left = to_right = math.inf
     first, end = edges_near(walls, x, y)
@@ -74,7 +76,7 @@ def _has_room_to_wait(world: World, person: Person) -> bool:
             to_left = min(to_left, metres)
         else:
             to_right = min(to_right, metres)
-    if person.passage != NONE or to_left + to_right < _NARROW:
+    if to_left + to_right < _NARROW:
         return False
     return not is_near_a_mouth(world, x, y, _MOUTH_ROOM) and not is_on_a_crossing(world, person)
 

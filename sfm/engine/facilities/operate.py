@@ -18,6 +18,7 @@ from sfm.engine.facilities.state import (
     RIDING,
     STEPPING_ON,
     WALKING,
+    has_mates,
     log,
     rides,
 )
@@ -72,10 +73,10 @@ def _pace(world: World, person: Person, slot: int, any_shut: bool) -> float:
     keep_to_side(world, person)
     walk_clear(world, person)
     was_waiting, person.awaits_mates = person.awaits_mates, False
-    if person.activity == WALKING and person.mates_before + person.mates_after > 0:
+    if person.activity == WALKING and has_mates(person):
         join_mates(world, person)
     if person.activity == WALKING:
-        share = group_factor(world, person, was_waiting)
+        share = group_factor(world, person, was_waiting) if has_mates(person) else 1.0
         if share == 0:
             person.awaits_mates, person.progress_at = True, world.clock[0].time
             return 0.0

@@ -13,6 +13,7 @@ from sfm.scene.scene import Scene
 # What a person is doing. Routes steer the first two; from STAYING on, no push moves them.
 WALKING, BOARDING, QUEUEING, ARRIVED, APPROACHING, WAITING, STEPPING_ON, STAYING, SEATED, RIDING = range(10)
 
+STEPS_PER_LOOK = 16  # between checks that cost too much for every step
 _QUEUE_METRES = 15.0  # from a passage, within which people count as waiting for it
 
 EVENTS = ("passed", "visited", "alighted", "boarded", "left_behind")
@@ -97,6 +98,11 @@ def unfinished_passages(world: Any) -> NDArray[np.void]:
 @inlined
 def is_held(world: Any, person: Any) -> bool:
     return person.desired_speed == 0 or world.clock[0].time < person.sets_off or person.activity >= STAYING
+
+
+@inlined
+def has_mates(person: Any) -> bool:
+    return person.mates_before + person.mates_after > 0
 
 
 @inlined

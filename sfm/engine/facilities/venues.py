@@ -12,6 +12,7 @@ from sfm.engine.facilities.state import (
     ARRIVED,
     SEATED,
     STAYING,
+    STEPS_PER_LOOK,
     VISITED,
     WAITING,
     WALKING,
@@ -25,7 +26,6 @@ from sfm.scene.facilities import CAPTURE, LOITER, NONE, PICK_UP, TRAIN
 
 _ON_SPOT = 0.2  # m
 _SPARE_SECONDS = 4.0  # beyond twice the walk to a spot; after that they stay where they are
-_STEPS_PER_LOOK = 16
 _DRAWS = 16
 _QUEUE_ROOM = 8.0  # m about the mouth of a passage, where people would rather not wait for a train
 _NEAR_SPOT = 2.0  # m
@@ -44,7 +44,7 @@ def visit(world: World, person: Person, speed: float) -> float:
             return speed
         metres = length(person.goal_x - person.x, person.goal_y - person.y)
         person.activity, person.until = APPROACHING, time + _SPARE_SECONDS + 2 * metres / person.desired_speed
-    looks = (world.clock[0].step + person.id) % _STEPS_PER_LOOK == 0
+    looks = (world.clock[0].step + person.id) % STEPS_PER_LOOK == 0
     if person.activity == WAITING:
         carried_off = length(person.goal_x - person.x, person.goal_y - person.y) > _NEAR_SPOT
         if carried_off or (looks and _blocks_a_door(world, person, venue)):
@@ -105,9 +105,8 @@ def _take_spot(world: World, person: Person, venue: Person) -> bool:
     for draw in range(_DRAWS):  # or all would take the spots that follow a hidden stretch
         start = int(chance(world, person, occasion + (draw << 2)) * count)
         x, y = spots[first + start, 0], spots[first + start, 1]
-        if not (venue.kind == TRAIN and is_near_a_mouth(world, x, y, _QUEUE_ROOM)) and _sees(
-            world, person, x, y
-        ):
+        in_a_queue = venue.kind == TRAIN and is_near_a_mouth(world, x, y, _QUEUE_ROOM)
+        if not in_a_queue and _sees(world, person, x, y):
             break
     person.goal_x, person.goal_y, person.spot = person.x, person.y, NONE
     for tried in range(2 * count):
@@ -125,9 +124,9 @@ def _take_spot(world: World, person: Person, venue: Person) -> bool:
 def _take_spot_by_mate(world: World, person: Person, venue: Person) -> bool:
     spots, beside = world.facilities.spots, NONE
     for mate_id in group_of(person):
-        mate = world.people[world.slot_of[mate_id]]
-        if beside == NONE and world.slot_of[mate_id] != ABSENT and mate.venue == person.venue:
-            beside = mate.spot
+        slot = world.slot_of[mate_id]
+        if beside == NONE and slot != ABSENT and world.people[slot].venue == person.venue:
+            beside = world.people[slot].spot
     if beside == NONE:
         return False
     nearest = math.inf

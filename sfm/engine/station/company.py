@@ -7,6 +7,7 @@ from sfm.compiler.exact import Real, fma, length, minimum, select, spread
 from sfm.compiler.jit import inlined, uint
 from sfm.compiler.lanes import lane_numbers, least, total
 from sfm.engine.cells import nearest_image
+from sfm.engine.facilities.state import has_mates
 from sfm.engine.station.neighbours import column, offsets, pad
 from sfm.engine.station.setup import EX, EY, GROUP, LANES, RADIUS, VX, VY, X, Y, vector
 from sfm.engine.world import Person, World
@@ -32,7 +33,7 @@ def look(world: World, person: Person, seen: Any, count: int) -> tuple[float, fl
         oncoming, in_lane, stream = oncoming + against, in_lane + beside, stream + along
         lane_left = fma(beside, left, lane_left)
         leads = (alignment > law.alignment) & (distance < nearest)
-        if _has_mates(person):
+        if has_mates(person):
             leads = leads & _strangers(world, person, seen, at)
         nearest, leader = select(leads, distance, nearest), select(leads, lane_numbers(zero) + at, leader)
         ux = column(world, seen, at, VX) - person.pace * ex
@@ -63,7 +64,7 @@ def keep_distance(
         px, py = offsets(world, person, near, at)
         gap = length(px, py) - (column(world, near, at, RADIUS) + person.radius)
         ahead = gap_ahead(px, py, gap, hx, hy, world.law)
-        if _has_mates(person):
+        if has_mates(person):
             ahead = select(_strangers(world, person, near, at), ahead, math.inf)
         its_ex, its_ey = column(world, near, at, EX), column(world, near, at, EY)
         if stuck:
@@ -85,7 +86,7 @@ def pushes(world: World, person: Person, near: Any, count: int, hx: float, hy: f
         alignment = fma(column(world, near, at, EX), person.ex, column(world, near, at, EY) * person.ey)
         ahead, aside = fma(px, hx, py * hy), fma(py, hx, px * -hy)
         along, left = push(ahead, aside, distance, gap, alignment, world.law)
-        if _has_mates(person):
+        if has_mates(person):
             strangers, soft = (
                 _strangers(world, person, near, at),
                 mate_push(ahead, aside, distance, gap, world.law),
@@ -93,11 +94,6 @@ def pushes(world: World, person: Person, near: Any, count: int, hx: float, hy: f
             along, left = select(strangers, along, soft[0]), select(strangers, left, soft[1])
         forward, sideways = forward + along, sideways + left
     return total(forward) * hx - total(sideways) * hy, total(forward) * hy + total(sideways) * hx
-
-
-@inlined
-def _has_mates(person: Person) -> bool:
-    return person.mates_before + person.mates_after > 0
 
 
 @inlined
